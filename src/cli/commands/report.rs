@@ -1,0 +1,13 @@
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use cursor_usage::environment::Environment;
+
+#[derive(clap::Args)]
+pub struct Report {}
+
+impl Report {
+    pub fn run(self, _: &Environment) -> Result<ExitCode> {
+        bail!("not built yet")
+    }
+}

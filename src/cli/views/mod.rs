@@ -1,0 +1,5 @@
+//! Turning results into what people read.
+
+pub mod costs;
+pub mod table;
+pub mod terminal;

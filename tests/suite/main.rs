@@ -1,0 +1,4 @@
+//! Black-box tests: the real programs, in a throwaway home with a cleared environment.
+
+mod costs;
+mod support;
