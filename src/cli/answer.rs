@@ -1,0 +1,69 @@
+//! A situation with its figures and words: what `usage`, `preview` and `get_usage` give.
+
+use std::path::Path;
+
+use cursor_usage::advice::{Advice, Notice};
+use cursor_usage::environment::Environment;
+use cursor_usage::reminder::{Modes, Reminder};
+use cursor_usage::situation::Situation;
+use cursor_usage::templates::{Context, Lookup, Occasion, Renderer, Template};
+use cursor_usage::usage::Usage;
+use serde_json::{Value, json};
+
+use crate::plan::Current;
+
+/// Null here means unknown and is kept; elsewhere an unknown key is left out, to save tokens.
+const KEPT_WHEN_NULL: [&str; 6] = ["used", "limit", "usedPct", "usedDollars", "limitDollars", "remainingDollars"];
+
+pub struct Answer {
+    pub advice: Advice,
+    pub usage: Usage,
+    /// The advice in the words that the hook would use.
+    pub text: String,
+    footer: Option<String>,
+}
+
+impl Answer {
+    pub fn new(env: &Environment, situation: &Situation, notice: Option<Notice>) -> Self {
+        let advice = Advice::new(situation, false);
+        let usage = Usage::new(situation, &advice);
+        let workspace = workspace();
+        let renderer = renderer(env, situation, workspace.as_deref());
+        let occasion = Occasion { event: "usage", model: None, workspace: workspace.as_deref() };
+        let context = Context::new(situation, &usage, occasion);
+        let reminder = Reminder { notice, ..Reminder::full(Modes::new(situation, &advice)) };
+        let footer = || format!("```\n{}\n```", renderer.render(Template::Footer, &context));
+        let (text, footer) = (renderer.reminder(&reminder, &context), usage.verbose.then(footer));
+        Self { advice, usage, text, footer }
+    }
+
+    pub fn to_json(&self, current: &Current, with_raw: bool) -> Value {
+        let mut json = json!(self.usage);
+        json["summary"] = self.usage.summary().into();
+        json["advice"] = self.text.as_str().into();
+        json["footer"] = self.footer.as_deref().into();
+        json["cached"] = (current.raw.is_none() && self.usage.ok).then_some(true).into();
+        json["sources"] = json!(current.situation.cache.sources);
+        prune(&mut json);
+        if with_raw {
+            json["raw"] = current.raw.clone().unwrap_or_default().into();
+        }
+        json
+    }
+}
+
+/// The folder that the command was run in, which is the workspace for a server too.
+pub fn workspace() -> Option<String> {
+    std::env::current_dir().ok()?.into_os_string().into_string().ok()
+}
+
+pub fn renderer(env: &Environment, situation: &Situation, workspace: Option<&str>) -> Renderer {
+    Renderer::new(Lookup::new(env, &situation.settings, workspace.map(Path::new)))
+}
+
+fn prune(json: &mut Value) {
+    if let Value::Object(members) = json {
+        members.retain(|key, value| !value.is_null() || KEPT_WHEN_NULL.contains(&key.as_str()));
+        members.values_mut().for_each(prune);
+    }
+}

@@ -1,0 +1,92 @@
+//! Switching from the npm tool cursor-usage-optimizer. Everything is matched by exact name.
+
+use anyhow::Result;
+use cursor_usage::background::CLI;
+use cursor_usage::settings::{Choice, Key};
+use cursor_usage::{files, jsonc};
+use jsonc_parser::cst::CstObject;
+use serde_json::{Value, json};
+
+use super::changes::Changes;
+use super::{Target, hooks, server, shell};
+use crate::dashboard::fields::list;
+use crate::document::{self, Document, is_bare, member};
+use crate::views::terminal::short_path;
+
+const PACKAGE: &str = "cursor-usage-optimizer";
+/// The script's name in the package and in older clones.
+const SCRIPTS: [&str; 2] = ["cursor-usage-optimizer-reminder", "cursor-usage-reminder"];
+const RULE: &str = "rules/conserve-requests.mdc";
+/// The lengths, in characters, of the published versions of its rule that we know of.
+const RULE_LENGTHS: [usize; 2] = [3738, 1576];
+
+pub fn is_hook(entry: &CstObject) -> bool {
+    let is_script = |program: &str| SCRIPTS.iter().any(|name| shell::is_program(program, &format!("{name}.sh")));
+    hooks::program(entry).is_some_and(|program| is_script(&program))
+}
+
+pub fn is_server(name: &str, entry: &Value) -> bool {
+    let mut words = list(&entry["args"]).iter().chain([&entry["command"]]).filter_map(Value::as_str);
+    words.any(|word| {
+        let word = word.replace('\\', "/");
+        let from_clone = word.ends_with("/dist/index.js")
+            && (name == CLI || word.split('/').any(|part| [PACKAGE, "cursor-usage-mcp"].contains(&part)));
+        let package = word.rsplit('/').next().and_then(|file| file.split(['@', '.']).next());
+        from_clone || package == Some(PACKAGE)
+    })
+}
+
+/// Points its server entry at our program. Gives the settings that its variables held, if there
+/// was such an entry.
+pub fn replace_server(document: &Document, target: &Target) -> Result<Option<Vec<(Key, Choice)>>> {
+    let mut carried = None;
+    for (_, entry) in server::find(document, is_server) {
+        document::set(&entry, "command", &json!(target.program(CLI)?));
+        document::set(&entry, "args", &server::arguments(target));
+        let carried: &mut Vec<_> = carried.get_or_insert_default();
+        let Some(variables) = entry.object_value("env") else { continue };
+        for (key, name) in Key::ALL.into_iter().filter_map(|key| Some((key, key.variable()?))) {
+            let choice = jsonc::text(&member(&variables, name)).and_then(|text| key.parse(&text).ok());
+            // Its README's values are usually pasted, not chosen, and would disable every setter.
+            let chosen = choice.filter(|c| ![Choice::Percent(0.0), Choice::Switch(false)].contains(c));
+            // A project cannot set the user's settings, so there a choice stays a variable.
+            if chosen.is_none() || target.project.is_none() {
+                carried.extend(chosen.map(|choice| (key, choice)));
+                document::remove(&variables, name);
+            }
+        }
+        document::remove(&variables, "CURSOR_USAGE_MCP_DIR");
+        if is_bare(&variables.into()) {
+            document::remove(&entry, "env");
+        }
+    }
+    Ok(carried)
+}
+
+/// Its scripts and the files that they left.
+pub fn remove_scripts(changes: &mut Changes, target: &Target) -> Result<()> {
+    for name in SCRIPTS {
+        let state = [".last", ".txt", ".txt.tmp"].map(|ending| format!(".{name}{ending}"));
+        for file in state.into_iter().chain([format!("{name}.sh")]) {
+            changes.delete(&target.file(&format!("hooks/{file}")), "left by cursor-usage-optimizer")?;
+        }
+    }
+    Ok(())
+}
+
+pub fn remove_rule(changes: &mut Changes, target: &Target) -> Result<()> {
+    let path = target.file(RULE);
+    let Some(text) = files::read_text(&path, files::CONFIG_LIMIT)? else { return Ok(()) };
+    let text = text.replace("\r\n", "\n");
+    let published = RULE_LENGTHS.contains(&text.chars().count())
+        && ["alwaysApply: true", "cursor-usage", "get_usage"].iter().all(|part| text.contains(part));
+    if published {
+        return changes.delete(&path, "cursor-usage-optimizer's rule");
+    }
+    changes.notes.push(format!(
+        "{} differs from cursor-usage-optimizer's rule as we know it, so it was left in place. Every \
+         chat pays for it: move what you need to the custom template, then delete it.",
+        short_path(target.env, &path)
+    ));
+    Ok(())
+}

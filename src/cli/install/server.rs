@@ -1,0 +1,61 @@
+//! Our entry among a host's MCP servers.
+
+use anyhow::{Result, ensure};
+use cursor_usage::background::CLI;
+use cursor_usage::host::Host;
+use jsonc_parser::cst::CstObject;
+use serde_json::{Value, json};
+
+use super::{Target, hooks, predecessor, shell};
+use crate::document::{self, Document};
+
+pub const SERVERS: &str = "mcpServers";
+
+/// Whether this entry's variables are meant for us, even if it starts us through a wrapper.
+pub fn is_ours(name: &str, entry: &Value) -> bool {
+    runs_us(entry) || (name == CLI && !predecessor::is_server(name, entry))
+}
+
+fn runs_us(entry: &Value) -> bool {
+    entry["command"].as_str().is_some_and(|command| shell::is_program(command, CLI))
+}
+
+/// The entries that match, with their names.
+pub fn find(document: &Document, matches: impl Fn(&str, &Value) -> bool) -> Vec<(String, CstObject)> {
+    let servers = document.root.object_value(SERVERS).map(|servers| servers.properties());
+    let named = servers.into_iter().flatten().filter_map(|s| Some((s.decoded_name()?, s.object_value()?)));
+    named.filter(|(name, entry)| matches(name, &entry.to_serde_value().unwrap_or_default())).collect()
+}
+
+pub fn ours(document: &Document) -> Vec<(String, CstObject)> {
+    find(document, |_, entry| runs_us(entry))
+}
+
+pub fn arguments(target: &Target) -> Value {
+    match target.host {
+        Host::Cursor => json!(["mcp"]),
+        Host::Claude => json!(["mcp", "--host", "claude"]),
+    }
+}
+
+pub fn add(document: &Document, target: &Target) -> Result<()> {
+    let (program, servers) = (target.program(CLI)?, document.object(&document.root, SERVERS)?);
+    let present = ours(document);
+    for (_, entry) in &present {
+        if !shell::leads_to(&hooks::command(entry), &program, &target.env.home) {
+            document::set(entry, "command", &json!(program));
+        }
+    }
+    if present.is_empty() {
+        let path = document.path.display();
+        ensure!(servers.get(CLI).is_none(), "{path} has another server named {CLI}; rename or remove it");
+        document::set(&servers, CLI, &json!({"type": "stdio", "command": program, "args": arguments(target)}));
+    }
+    Ok(())
+}
+
+pub fn remove(document: &Document) {
+    for (_, entry) in ours(document) {
+        entry.parent().and_then(|parent| parent.as_object_prop()).inspect(|server| server.clone().remove());
+    }
+}

@@ -1,0 +1,105 @@
+//! Looking for a newer release.
+
+mod origin;
+
+use anyhow::Result;
+use cursor_usage::environment::Environment;
+use cursor_usage::files::Disposable;
+use cursor_usage::period::{DAY, within};
+use cursor_usage::release::{ReleaseCheck, VERSION};
+use cursor_usage::settings::Settings;
+use semver::Version;
+use serde_json::{Value, json};
+
+pub use self::origin::{Installation, Release};
+
+/// "Up to date" and "could not check" are different answers.
+pub enum Finding {
+    UpToDate,
+    Newer { release: Release, dismissed: bool },
+    Unknown(String),
+}
+
+/// Looks now, and records the attempt so that the background does not repeat it today.
+pub fn check(env: &Environment) -> Finding {
+    let latest = origin::latest_release(env);
+    let mut record = ReleaseCheck::load(env).unwrap_or_default();
+    if record.checked_by != VERSION {
+        record.newer = None;
+    }
+    let finding = match latest {
+        Err(error) => Finding::Unknown(format!("{error:#}")),
+        Ok(release) if Version::parse(VERSION).is_ok_and(|own| own >= release.version) => {
+            record.newer = None;
+            Finding::UpToDate
+        }
+        Ok(release) => {
+            record.newer = Some(release.version.to_string());
+            let skipped = record.dismissed.as_deref().and_then(|text| Version::parse(text).ok());
+            let dismissed = skipped.is_some_and(|skipped| skipped >= release.version);
+            if dismissed {
+                record.newer = record.dismissed.clone();
+            }
+            Finding::Newer { release, dismissed }
+        }
+    };
+    let _ = ReleaseCheck { checked_by: VERSION.into(), last_checked_at: env.now, ..record }.save(env);
+    finding
+}
+
+/// At most once a day, and silent whatever happens.
+pub fn check_if_due(env: &Environment, settings: &Settings) {
+    let Ok(_lock) = cursor_usage::files::lock(env, "update", std::time::Duration::ZERO) else { return };
+    let recent = ReleaseCheck::load(env).is_some_and(|last| within(last.last_checked_at, env.now, DAY));
+    if settings.update_check && !recent {
+        check(env);
+    }
+}
+
+/// Gives the version that will no longer be offered.
+pub fn dismiss(env: &Environment) -> Result<(String, Option<String>)> {
+    let known = ReleaseCheck::load(env).filter(|record| record.checked_by == VERSION);
+    let Some((record, Some(version))) = known.map(|record| (record.clone(), record.newer)) else {
+        return Ok(("No newer version is known, so there is nothing to dismiss.".into(), None));
+    };
+    ReleaseCheck { dismissed: Some(version.clone()), ..record }.save(env)?;
+    Ok((format!("Version {version} is dismissed. A newer one will be offered."), Some(version)))
+}
+
+impl Finding {
+    pub fn describe(&self) -> String {
+        match self {
+            Self::UpToDate => format!("cursor-usage {VERSION} is up to date."),
+            Self::Unknown(cause) => format!("Could not check for updates: {cause}."),
+            Self::Newer { release, dismissed } => format!(
+                "cursor-usage {} is out{}; this is {VERSION}. {}",
+                release.version,
+                if *dismissed { " (dismissed)" } else { "" },
+                Installation::of_this_copy().next_step()
+            ),
+        }
+    }
+
+    /// With the keys of cursor-usage-optimizer's `check_update`.
+    pub fn to_json(&self) -> Value {
+        let installation = Installation::of_this_copy();
+        let mut json = json!({
+            "checked": !matches!(self, Self::Unknown(_)),
+            "available": matches!(self, Self::Newer { dismissed: false, .. }),
+            "mode": installation.key(),
+            "local": VERSION,
+            "aheadBy": null,
+            "repoDir": installation.checkout(),
+            "howToUpdate": installation.next_step(),
+        });
+        match self {
+            Self::UpToDate => json["latest"] = VERSION.into(),
+            Self::Unknown(cause) => json["error"] = cause.as_str().into(),
+            Self::Newer { release, dismissed } => {
+                json["latest"] = release.version.to_string().into();
+                json["dismissed"] = (*dismissed).into();
+            }
+        }
+        json
+    }
+}

@@ -1,0 +1,118 @@
+//! The variables that templates see.
+
+use std::fmt;
+use std::sync::Arc;
+
+use minijinja::Value;
+use minijinja::value::{Enumerator, Object};
+
+use super::serialized;
+use crate::budget::Standing;
+use crate::reminder::{Form, Reminder};
+use crate::situation::Situation;
+use crate::usage::{GROUPS, Usage};
+
+/// Where the words are going.
+#[derive(Clone, Copy, Default)]
+pub struct Occasion<'a> {
+    /// The host's own name for the event.
+    pub event: &'a str,
+    pub model: Option<&'a str>,
+    pub workspace: Option<&'a str>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Context {
+    usage: Value,
+    /// Later entries hide earlier ones.
+    added: Vec<(&'static str, Value)>,
+}
+
+impl Context {
+    pub fn new(situation: &Situation, usage: &Usage, occasion: Occasion) -> Self {
+        let added = vec![
+            ("host", situation.host.key().into()),
+            ("event", occasion.event.into()),
+            ("model", occasion.model.into()),
+            ("workspace", occasion.workspace.into()),
+            ("summary", usage.summary().into()),
+            ("notice", ().into()),
+            ("checkCode", ().into()),
+            ("hookInstalled", true.into()),
+            ("advice", ().into()),
+            ("footer", ().into()),
+            ("budget", Value::from_object(Unknown)),
+            ("reminder", Value::from_object(Unknown)),
+            ("parts", Value::from_object(Unknown)),
+        ];
+        Self { usage: serialized(usage), added }
+    }
+
+    pub fn with(mut self, name: &'static str, value: impl Into<Value>) -> Self {
+        self.added.push((name, value.into()));
+        self
+    }
+
+    pub fn with_budget(self, standing: &Standing) -> Self {
+        self.with("budget", serialized(standing))
+    }
+
+    pub fn with_reminder(&self, reminder: &Reminder) -> Self {
+        let Reminder { form, modes, ended, notice, rung, .. } = reminder;
+        let described = Value::from_pairs([
+            ("form", serialized(form)),
+            ("short", (*form == Form::Short).into()),
+            ("stance", serialized(&modes.stance)),
+            ("footer", modes.footer.into()),
+            ("ended", serialized(ended)),
+        ]);
+        let context = self.clone().with("reminder", described);
+        let context = context.with("notice", notice.map(|notice| notice.key()));
+        rung.iter().fold(context, Self::with_budget)
+    }
+
+    pub(super) fn with_parts(&self, parts: [(&'static str, String); 7]) -> Self {
+        self.clone().with("parts", Value::from_pairs(parts))
+    }
+
+    pub fn value(&self) -> Value {
+        Value::from_object(self.clone())
+    }
+}
+
+impl Object for Context {
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        self.get_value_by_str(key.as_str()?)
+    }
+
+    fn get_value_by_str(self: &Arc<Self>, name: &str) -> Option<Value> {
+        if let Some((_, value)) = self.added.iter().rfind(|(added, _)| *added == name) {
+            return Some(value.clone());
+        }
+        match self.usage.get_attr(name).ok()? {
+            value if value.is_undefined() => None,
+            value if value.is_none() && GROUPS.contains(&name) => Some(Value::from_object(Unknown)),
+            value => Some(value),
+        }
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        let usage = self.usage.try_iter().into_iter().flatten();
+        Enumerator::Values(usage.chain(self.added.iter().map(|(name, _)| (*name).into())).collect())
+    }
+}
+
+/// A group that is not known now. It is false and each member is none, so `{{ pace.pctPerDay }}`
+/// prints "unknown" while a misspelt name is still an error.
+#[derive(Debug)]
+struct Unknown;
+
+impl Object for Unknown {
+    fn get_value(self: &Arc<Self>, _: &Value) -> Option<Value> {
+        Some(().into())
+    }
+
+    fn render(self: &Arc<Self>, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("unknown")
+    }
+}

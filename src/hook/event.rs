@@ -1,0 +1,201 @@
+//! Answering a hook event, in the shape that its host reads.
+
+use std::path::Path;
+
+use cursor_usage::advice::Advice;
+use cursor_usage::cache::FRESH_FOR;
+use cursor_usage::chat::{self, Chat, Claim, Place};
+use cursor_usage::environment::Environment;
+use cursor_usage::host::{Event, Host};
+use cursor_usage::period::{MINUTE, within};
+use cursor_usage::reminder::{self, Reminder};
+use cursor_usage::situation::Situation;
+use cursor_usage::stamp::Stamp;
+use cursor_usage::templates::{Context, Lookup, Occasion, Renderer, Template};
+use cursor_usage::text::fingerprint;
+use cursor_usage::usage::Usage;
+use cursor_usage::{background, check_code, jsonc, typed};
+use serde_json::{Value, json};
+
+use crate::payload::Payload;
+
+/// Two installed copies of the hook fire this close together.
+const ECHO_SECONDS: i64 = 5;
+
+pub fn answer(env: &Environment, payload: &Payload) -> Option<String> {
+    let name = payload.text("hook_event_name")?;
+    let (host, event) = Host::of_event(name)?;
+    Stamp::fired(env, host, name).claim(env.now, MINUTE);
+
+    let id = payload.text("conversation_id").or(payload.text("session_id")).unwrap_or_default();
+    let situation = Situation::load(env, host, crate::settings(env), id);
+    let occasion =
+        Occasion { event: name, model: payload.text("model"), workspace: workspace(env, payload) };
+    let call = Call { env, payload, event, id, occasion, situation };
+    let reply = call.reply();
+    // Only now, so that a child can never hold a chat's lock.
+    call.start_background_work();
+    reply.map(|reply| reply.to_string())
+}
+
+struct Call<'a> {
+    env: &'a Environment,
+    payload: &'a Payload,
+    event: Event,
+    id: &'a str,
+    occasion: Occasion<'a>,
+    situation: Situation,
+}
+
+impl Call<'_> {
+    fn reply(&self) -> Option<Value> {
+        let Situation { host, settings, .. } = &self.situation;
+        let prompt = self.event == Event::Prompt;
+        if prompt && let Some(budget) = self.situation.blocker() {
+            let (renderer, context) = self.voice(false);
+            let message = renderer.render(Template::Blocked, &context.with_budget(&budget));
+            return Some(match host {
+                Host::Cursor => json!({"continue": false, "user_message": message}),
+                Host::Claude => json!({"decision": "block", "reason": message}),
+            });
+        }
+
+        let (reminder, max_mode) = self.take_turn()?;
+        let shows_footer = prompt && *host == Host::Claude && settings.verbose;
+        let code = check_code::current(self.env, self.event);
+        let reminder = reminder.or(code.map(|_| Reminder::empty()));
+        if reminder.is_none() && !shows_footer {
+            return None;
+        }
+        let (renderer, context) = self.voice(max_mode);
+        let context = context.with("checkCode", code);
+        let text = reminder.map(|due| renderer.reminder(&due, &context)).filter(|t| !t.is_empty());
+        let mut reply = match (host, text) {
+            (_, None) => json!({}),
+            (Host::Cursor, Some(text)) if prompt => {
+                json!({"continue": true, "additional_context": text})
+            }
+            (Host::Cursor, Some(text)) => json!({"additional_context": text}),
+            (Host::Claude, Some(text)) => json!({
+                "hookSpecificOutput": {"hookEventName": self.occasion.event, "additionalContext": text}
+            }),
+        };
+        if shows_footer {
+            reply["systemMessage"] = renderer.render(Template::Footer, &context).into();
+        }
+        Some(reply)
+    }
+
+    /// Moves the chat's state on, giving what is due and whether the chat is in Max Mode. `None`
+    /// if this run is not the one to speak.
+    fn take_turn(&self) -> Option<(Option<Reminder>, bool)> {
+        let Self { env, event, situation, .. } = self;
+        // A subagent shares its parent's session but not its context.
+        let key = [self.id, self.payload.text("agent_id").unwrap_or_default()].concat();
+        let extension = match event {
+            Event::Finish => return None,
+            Event::Start => chat::START,
+            _ => chat::TURNS,
+        };
+        let held = match chat::claim(&chat::file(env, &key, extension)) {
+            Claim::Busy => return None,
+            Claim::Held(held) => Some(held),
+            Claim::Unwritable => None,
+        };
+        let mut chat = held.as_ref().map(|held| held.chat.clone()).unwrap_or_default();
+        if *event != Event::Start && chat == Chat::default() {
+            let start = Chat::peek(&chat::file(env, &key, chat::START)).unwrap_or_default();
+            (chat.told, chat.max_mode) = (start.told, start.max_mode);
+        }
+        if self.is_echo(&mut chat) {
+            return None;
+        }
+        chat.max_mode = max_mode(self.payload).unwrap_or(chat.max_mode);
+        if chat.place.is_none() && situation.host == Host::Cursor && !self.id.is_empty() {
+            let place = |workspace: &str| Place { id: self.id.into(), workspace: workspace.into() };
+            chat.place = self.occasion.workspace.map(place);
+        }
+        let reminder = if *event == Event::Compact {
+            chat.heard_at = None;
+            None
+        } else {
+            Reminder::due(situation, *event, &mut chat, || reminder::claim_notice(env, situation))
+        };
+        // Without memory there is no throttle, and a reminder after every tool would cost dearly.
+        let remembered = held.is_some_and(|held| held.store(&chat).is_ok());
+        (remembered || *event != Event::Tool).then_some((reminder, chat.max_mode))
+    }
+
+    /// Whether another copy of the hook has just answered this very event with the same advice.
+    fn is_echo(&self, chat: &mut Chat) -> bool {
+        let turn = match self.event {
+            Event::Start => Some("start"),
+            Event::Prompt => self.payload.text("generation_id").or(self.payload.text("prompt_id")),
+            _ => None,
+        };
+        let Some(turn) = turn else { return false };
+        let advice = Advice::new(&self.situation, max_mode(self.payload).unwrap_or(chat.max_mode));
+        let modes = reminder::Modes::new(&self.situation, &advice);
+        let mark = fingerprint(&format!("{turn} {modes:?}"));
+        let last = chat.last_turn.replace((mark.clone(), self.env.now));
+        last.is_some_and(|(last, at)| last == mark && within(at, self.env.now, ECHO_SECONDS))
+    }
+
+    fn voice(&self, max_mode: bool) -> (Renderer, Context) {
+        voice(self.env, &self.situation, self.occasion, max_mode)
+    }
+
+    fn start_background_work(&self) {
+        let Self { env, situation, .. } = self;
+        match (situation.host, self.payload.text("transcript_path")) {
+            (Host::Cursor, _) if situation.cache.refresh_due(env.now) => {
+                background::refresh_cursor(env);
+            }
+            (Host::Claude, Some(transcript)) => {
+                // Also within a long turn, so that a budget's rungs are heard in time.
+                let due = Stamp::at(chat::file(env, self.id, "tracked")).claim(env.now, FRESH_FOR);
+                if due || self.event == Event::Finish {
+                    background::refresh(env, &[&format!("--transcript={transcript}")]);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+pub fn voice(
+    env: &Environment,
+    situation: &Situation,
+    occasion: Occasion,
+    max_mode: bool,
+) -> (Renderer, Context) {
+    let usage = Usage::new(situation, &Advice::new(situation, max_mode));
+    let lookup = Lookup::new(env, &situation.settings, occasion.workspace.map(Path::new));
+    (Renderer::new(lookup), Context::new(situation, &usage, occasion))
+}
+
+pub fn workspace<'a>(env: &'a Environment, payload: &'a Payload) -> Option<&'a str> {
+    match payload.get("workspace_roots") {
+        // On Windows, Cursor writes a root as in a URL: /c:/code/shop.
+        Value::Array(roots) => roots.first()?.as_str().map(|root| match root.as_bytes() {
+            [b'/', drive, b':', ..] if drive.is_ascii_alphabetic() => &root[1..],
+            _ => root,
+        }),
+        // Claude Code's `cwd` follows the shell into subfolders.
+        _ => env.variable("CLAUDE_PROJECT_DIR").or(payload.text("cwd")),
+    }
+}
+
+/// `None` where the event does not show it. A model's name is no sign: some end in `-max` anyway.
+fn max_mode(payload: &Payload) -> Option<bool> {
+    let on =
+        |value: &Value| jsonc::text(value).is_some_and(|text| typed::switch(&text) == Ok(true));
+    let is_max_mode = |parameter: &&Value| {
+        let id = parameter["id"].as_str().unwrap_or_default();
+        jsonc::same_name(id, "max_mode") || jsonc::same_name(id, "max")
+    };
+    let parameters = payload.get("model_params").as_array();
+    let listed =
+        parameters.map(|all| all.iter().find(is_max_mode).is_some_and(|p| on(&p["value"])));
+    payload.get("max_mode").as_bool().or(listed)
+}
