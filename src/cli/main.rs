@@ -2,6 +2,9 @@
 
 mod commands;
 mod ledger;
+mod prices;
+mod reports;
+mod tracking;
 mod transcripts;
 mod views;
 

@@ -1,13 +1,75 @@
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use cursor_usage::environment::Environment;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
+use super::Misuse;
+use crate::reports::{Grouping, History, Query, Source};
+use crate::views::costs::progress::ScanProgress;
+use crate::views::{costs, terminal};
+
+/// Show cost by day, week, month, model, project or session
 #[derive(clap::Args)]
-pub struct Report {}
+pub struct Report {
+    /// What each row stands for. Weeks start on Monday
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    by: Grouping,
+    /// Show one source only
+    #[arg(long, value_enum, ignore_case = true)]
+    source: Option<Source>,
+    /// The first day to include, as YYYY-MM-DD
+    #[arg(long, value_name = "DAY", value_parser = day)]
+    since: Option<Date>,
+    /// The last day to include
+    #[arg(long, value_name = "DAY", value_parser = day)]
+    until: Option<Date>,
+    /// Whose midnight ends a day, such as UTC or Asia/Tokyo [default: the system's]
+    #[arg(long, alias = "tz", value_name = "ZONE", value_parser = zone)]
+    timezone: Option<TimeZone>,
+    /// Split each row by model
+    #[arg(long)]
+    breakdown: bool,
+    /// Print JSON
+    #[arg(long, group = "format")]
+    json: bool,
+    /// Print CSV
+    #[arg(long, group = "format")]
+    csv: bool,
+}
 
 impl Report {
-    pub fn run(self, _: &Environment) -> Result<ExitCode> {
-        bail!("not built yet")
+    pub fn run(self, env: &Environment) -> Result<ExitCode> {
+        let Self { source, since, until, .. } = self;
+        if let Some((since, until)) = since.zip(until) {
+            ensure!(
+                since <= until,
+                Misuse(format!("--since {since} is after --until {until}; swap them"))
+            );
+        }
+        let query =
+            Query { source, since, until, zone: self.timezone.unwrap_or_else(TimeZone::system) };
+        let history = History::load(env, query, &mut ScanProgress::shown(true))?;
+        let report = history.report(self.by);
+        report.skipped.warnings.iter().for_each(|warning| terminal::warn(warning));
+        if self.json {
+            terminal::print_json(&report)?;
+        } else if self.csv {
+            terminal::print(&costs::csv::render(&report, self.breakdown)?)?;
+        } else {
+            terminal::print(&costs::report::render(env, &history.prices, &report, self.breakdown))?;
+        }
+        Ok(ExitCode::SUCCESS)
     }
+}
+
+fn day(text: &str) -> Result<Date, &'static str> {
+    // A date would also be read out of a date and time, and the time quietly dropped.
+    let date = text.parse().ok().filter(|_| text.len() <= "YYYY-MM-DD".len());
+    date.ok_or("write a day as YYYY-MM-DD, such as 2026-12-31")
+}
+
+fn zone(name: &str) -> Result<TimeZone, &'static str> {
+    TimeZone::get(name).or(Err("name a time zone such as UTC or Europe/Paris"))
 }

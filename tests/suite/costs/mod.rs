@@ -1,1 +1,102 @@
 //! Tracking and reports.
+
+mod agentdb;
+mod counting;
+mod ledger;
+mod prices;
+mod properties;
+mod report;
+mod track;
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::support::{Home, fixture};
+
+const FOLDER: &str = ".claude/projects/-work-shop";
+const LEDGER: &str = ".cursor-usage/ledger.db";
+const COUNTS: [&str; 4] =
+    ["input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+
+/// A finished call of session `s1` that costs $3: a million input tokens of Sonnet 4.6.
+fn call(id: impl std::fmt::Display) -> Value {
+    json!({
+        "type": "assistant",
+        "message": {
+            "id": format!("msg_{id}"),
+            "model": "claude-sonnet-4-6",
+            "content": [{"type": "text", "text": "the secret recipe"}],
+            "stop_reason": "end_turn",
+            "usage": {"input_tokens": 1_000_000},
+        },
+        "requestId": format!("req_{id}"),
+        "timestamp": "2026-12-07T09:00:00.000Z",
+        "cwd": "/work/shop",
+        "sessionId": "s1",
+    })
+}
+
+trait With {
+    /// The same line with one member set, by a path such as `message.usage.speed`.
+    fn with(self, path: &str, value: impl Into<Value>) -> Self;
+}
+
+impl With for Value {
+    fn with(mut self, path: &str, value: impl Into<Value>) -> Self {
+        *path.split('.').fold(&mut self, |object, key| &mut object[key]) = value.into();
+        self
+    }
+}
+
+fn jsonl(lines: impl IntoIterator<Item = Value>) -> String {
+    lines.into_iter().map(|line| format!("{line}\n")).collect()
+}
+
+/// Adds to the transcript of this name in the project's folder.
+fn append(home: &Home, name: &str, text: impl AsRef<[u8]>) -> PathBuf {
+    let path = home.path(&format!("{FOLDER}/{name}.jsonl"));
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    let mut file = fs::File::options().create(true).append(true).open(&path).unwrap();
+    file.write_all(text.as_ref()).unwrap();
+    path
+}
+
+fn home_with(lines: impl IntoIterator<Item = Value>) -> Home {
+    let home = Home::new();
+    append(&home, "s1", jsonl(lines));
+    home
+}
+
+fn home_with_sample(name: &str) -> Home {
+    let mut home = Home::new();
+    home.set("CLAUDE_CONFIG_DIR", fixture("transcripts").join(name));
+    home
+}
+
+#[track_caller]
+fn report(home: &Home, args: &[&str]) -> Value {
+    let args = [&["report", "--source", "claude", "--json"], args].concat();
+    serde_json::from_str(&home.run(&args).ok()).unwrap()
+}
+
+#[track_caller]
+fn cost(home: &Home) -> f64 {
+    report(home, &[])["totals"]["cost_usd"].as_f64().unwrap()
+}
+
+/// Each row's cost under its key.
+#[track_caller]
+fn costs(home: &Home, args: &[&str]) -> Value {
+    let report = report(home, args);
+    let rows = report["rows"].as_array().unwrap().iter();
+    rows.map(|row| (row["key"].as_str().unwrap(), row["cost_usd"].clone())).collect()
+}
+
+/// Runs `track` on the project's transcript of this name.
+fn track(home: &Home, name: &str, args: &[&str]) -> crate::support::Outcome {
+    let path = home.path(&format!("{FOLDER}/{name}.jsonl"));
+    home.run(&[&["track", "--session", path.to_str().unwrap()], args].concat())
+}

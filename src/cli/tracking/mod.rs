@@ -1,0 +1,34 @@
+//! One Claude Code session: kept in the ledger, and summed as ruflo's cost-track sums it.
+
+pub mod agentdb;
+mod record;
+
+use anyhow::Result;
+use cursor_usage::environment::Environment;
+
+pub use self::record::Record;
+use crate::ledger::{Ledger, Progress, Scope};
+use crate::prices::Prices;
+use crate::reports::Summary;
+use crate::transcripts::{Transcript, locate};
+
+pub const NAMESPACE: &str = "cost-tracking";
+
+/// Takes in what is new in the session of this main transcript, and gives its record.
+pub fn track(
+    env: &Environment,
+    ledger: &mut Ledger,
+    prices: &Prices,
+    main: &Transcript,
+    progress: Progress,
+) -> Result<Record> {
+    let skipped = ledger.sync(&locate::session(main), progress)?;
+    let session = ledger.session(main)?;
+    // Lines that name no session are kept under the file's name.
+    let by_path = main.session_by_path();
+    let mut entries = ledger.entries(Scope::Session(&by_path), prices)?;
+    if let Some(id) = session.id.as_ref().filter(|id| **id != by_path) {
+        entries.extend(ledger.entries(Scope::Session(id), prices)?);
+    }
+    Ok(Record::new(session, Summary::of(&entries), skipped, prices.basis(), env.now))
+}

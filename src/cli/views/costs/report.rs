@@ -1,0 +1,144 @@
+//! A report as a table with bars.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anstyle::Style;
+use cursor_usage::environment::Environment;
+use cursor_usage::money::Usd;
+use cursor_usage::text::{Figure, grouped};
+
+use crate::prices::Prices;
+use crate::reports::{Figures, Grouping, Report, Row, Summary};
+use crate::transcripts::locate;
+use crate::views::table::{Column, Cut, Table};
+use crate::views::terminal::{self, BOLD, DIM};
+
+pub fn render(env: &Environment, prices: &Prices, report: &Report, by_model: bool) -> String {
+    let width = terminal::width(env);
+    let notes = super::notes(env, prices, &report.totals.unpriced_models, report.skipped.lines);
+    if report.rows.is_empty() {
+        return terminal::wrap(
+            &[&[nothing(env, report)], &notes[1..]].concat().join("\n"),
+            0,
+            width,
+        );
+    }
+    let title = terminal::wrap(&title(report), 0, width);
+    let table = table(env, report, by_model && report.by != Grouping::Model).render(width);
+    let notes = terminal::wrap(&notes.join("\n"), 0, width);
+    format!("{BOLD}{}{BOLD:#}\n\n{table}\n{DIM}{}{DIM:#}", title.trim_end(), notes.trim_end())
+}
+
+fn title(report: &Report) -> String {
+    let sources: BTreeSet<_> = report.rows.iter().map(|row| row.source.title()).collect();
+    let dated = report.by.is_period() || report.since.or(report.until).is_some();
+    let zone = if dated { format!(" ({})", report.timezone) } else { String::new() };
+    format!(
+        "{} cost by {}{}{zone}",
+        Vec::from_iter(sources).join(" and "),
+        report.by.name(),
+        dates(report)
+    )
+}
+
+fn dates(report: &Report) -> String {
+    let since = report.since.map(|day| format!(" from {day}"));
+    since.into_iter().chain(report.until.map(|day| format!(" up to {day}"))).collect()
+}
+
+fn nothing(env: &Environment, report: &Report) -> String {
+    let roots: Vec<_> =
+        locate::roots(env).iter().map(|root| terminal::short_path(env, root)).collect();
+    format!(
+        "No usage found{}. Claude Code's transcripts are read from {}; set CLAUDE_CONFIG_DIR if \
+         they are elsewhere.",
+        dates(report),
+        roots.join(" and ")
+    )
+}
+
+fn table(env: &Environment, report: &Report, by_model: bool) -> Table {
+    let key = match report.by {
+        Grouping::Day => Column::left("Day"),
+        Grouping::Week => Column::left("Week of"),
+        Grouping::Month => Column::left("Month"),
+        Grouping::Model => Column::left("Model"),
+        Grouping::Project => Column::left("Project"),
+        Grouping::Session => Column::left("Session"),
+    };
+    // The end of a path says the most, and the start of anything else.
+    let cut = if report.by == Grouping::Project && !by_model { Cut::Start } else { Cut::End };
+    let mut table = Table::new(vec![
+        key.shrinks(28, cut),
+        Column::right("Calls").optional(2),
+        Column::right("Input").optional(1),
+        Column::right("Output").optional(5),
+        Column::right("Cache wr").optional(3),
+        Column::right("Cache rd").optional(4),
+        Column::right("Hit").optional(6),
+        Column::right("Cost"),
+    ]);
+    let dearest = report.rows.iter().map(|row| row.summary.figures.cost).max().unwrap_or_default();
+    let add = |table: &mut Table, label, summary: &Summary, style, bar| {
+        table.row(cells(label, &summary.figures, !summary.unpriced_models.is_empty()), style, bar);
+        for share in summary.models.iter().filter(|_| by_model) {
+            let label = format!("  {}", share.model.trim_start_matches("claude-"));
+            table.row(cells(label, &share.figures, share.unpriced), DIM, None);
+        }
+    };
+    for row in &report.rows {
+        let share = row.summary.figures.cost.percent_of(dearest) / 100.0;
+        add(&mut table, label(env, report.by, row), &row.summary, Style::new(), Some(share));
+    }
+    table.rule();
+    add(&mut table, "Total".into(), &report.totals, BOLD, None);
+    table
+}
+
+fn label(env: &Environment, by: Grouping, row: &Row) -> String {
+    match &row.project {
+        Some(project) => {
+            let name = project.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(project);
+            format!("{:.8} {name}", row.key)
+        }
+        None if by == Grouping::Project => terminal::short_path(env, Path::new(&row.key)),
+        None => row.key.clone(),
+    }
+}
+
+fn cells(label: String, figures: &Figures, unpriced: bool) -> Vec<String> {
+    let mut cells = vec![label, grouped(figures.calls)];
+    cells.extend(figures.tokens.counts().map(compact));
+    let hit = figures.tokens.cache_hit().map(|share| format!("{}%", Figure::percent(share.0, 0)));
+    cells.push(hit.unwrap_or_else(|| "-".into()));
+    cells.push(match (figures.cost, unpriced) {
+        (Usd::ZERO, true) => "unpriced".into(),
+        (cost, true) => format!("≥{cost}"),
+        (cost, _) if cost > Usd::ZERO && cost.rounded_to_cents() == Usd::ZERO => "<$0.01".into(),
+        (cost, _) => cost.to_string(),
+    });
+    cells
+}
+
+/// A count to three figures, such as `12.3M`.
+fn compact(count: u64) -> String {
+    let (mut value, mut unit) = (count as f64, "");
+    for larger in ["k", "M", "B", "T"] {
+        if value >= 999.5 {
+            (value, unit) = (value / 1000.0, larger);
+        }
+    }
+    let decimals =
+        [9.995, 99.95].iter().filter(|&&limit| !unit.is_empty() && value < limit).count();
+    format!("{value:.decimals$}{unit}")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn counts_keep_three_figures() {
+        let shown = [0, 999, 1000, 9_996, 999_499, 999_500, 12_345_678_901].map(super::compact);
+        assert_eq!(shown, ["0", "999", "1.00k", "10.0k", "999k", "1.00M", "12.3B"]);
+    }
+}
