@@ -12,7 +12,7 @@ import random
 import re
 import uuid
 from collections import Counter, defaultdict
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +37,39 @@ PROJECTS = (
     "/home/dev/项目/notes",
     "/srv/build tools",
 )
-WORDS = (
-    "let fn return self the of a to cache token usage request value error test => { } ( ); "
-    'Ok(()) "name": "src/main.rs" C:\\temp naïve 数据 → \n \n \n \t'
-).split(" ")
+WORDS = [
+    "let",
+    "fn",
+    "return",
+    "self",
+    "the",
+    "of",
+    "a",
+    "to",
+    "cache",
+    "token",
+    "usage",
+    "request",
+    "value",
+    "error",
+    "test",
+    "=>",
+    "{",
+    "}",
+    "(",
+    ");",
+    "Ok(())",
+    '"name":',
+    '"src/main.rs"',
+    "C:\\temp",
+    "naïve",
+    "数据",
+    "→",
+    "\n",
+    "\n",
+    "\n",
+    "\t",
+]
 DECOY = (
     '{"type":"assistant","message":{"model":"claude-opus-5","id":"msg_decoy",'
     '"usage":{"input_tokens":999999,"output_tokens":999999}}}\n'
@@ -256,7 +285,7 @@ class Corpus:
             )  # each session file is followed by two subagents
             if not agent:
                 session, cwd = self.uuid(), self.rng.choice(PROJECTS)
-                clock = datetime(2026, 9, 1, tzinfo=timezone.utc) + timedelta(
+                clock = datetime(2026, 9, 1, tzinfo=UTC) + timedelta(
                     seconds=self.rng.randrange(30 * 86400)
                 )
                 folder = root / "projects" / re.sub("[^A-Za-z0-9]", "-", cwd)

@@ -143,17 +143,20 @@ impl<'a> Json<'a> {
 #[inline(always)]
 fn likely_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     while let Some(window) = bytes.get(at.wrapping_sub(2)..).and_then(<[u8]>::first_chunk::<34>) {
-        let is = |byte: u8, shift: usize| {
-            u8x32::from_array(std::array::from_fn(|lane| window[shift + lane]))
-                .simd_eq(u8x32::splat(byte))
-        };
-        let ends = (is(b'"', 2) & (!is(b'\\', 1) | is(b'\\', 0))).to_bitmask();
+        let (two_back, here) = (window.first_chunk()?, window.last_chunk()?);
+        let escaped = is(window[1..].first_chunk()?, b'\\') & !is(two_back, b'\\');
+        let ends = (is(here, b'"') & !escaped).to_bitmask();
         if ends != 0 {
             return Some(at + ends.trailing_zeros() as usize);
         }
         at += 32;
     }
     Some(at + bytes.get(at..)?.iter().position(|&byte| byte == b'"')?)
+}
+
+#[inline(always)]
+fn is(bytes: &[u8; 32], byte: u8) -> u8x32 {
+    u8x32::from_array(*bytes).simd_eq(u8x32::splat(byte))
 }
 
 impl<'a> Raw<'a> {
