@@ -36,8 +36,7 @@ impl<'a> Calls<'a> {
 
     pub fn add(&mut self, mut call: Call) -> Result<()> {
         let message = call.message;
-        if self.insert(message, true, &call)? {
-            self.totals.count(&call, 1);
+        if self.insert(message, &call)? {
             return Ok(());
         }
         let by_key = "SELECT * FROM calls WHERE id IN (?, ?2) AND key = ?2";
@@ -50,25 +49,28 @@ impl<'a> Calls<'a> {
             }
         }
 
-        let prompts =
-            [call.usage.prompt(), old.as_ref().map_or(&call, |old| &old.call).usage.prompt()];
+        let mut prompts = vec![call.usage.prompt()];
+        prompts.extend(old.as_ref().map(|old| old.call.usage.prompt()));
+        prompts.dedup();
         let had_finished = self.has_finished(message)?;
-        let had_original = prompts.map(|prompt| self.has_original(message, prompt, had_finished));
+        let had_original =
+            prompts.iter().map(|&prompt| self.has_original(message, prompt, had_finished));
+        let had_original = had_original.collect::<Result<Vec<_>>>()?;
         let id = old.as_ref().map_or(call.key, |old| old.id);
         if let Some(old) = old {
             self.totals.count(&old.call, -i64::from(old.counted));
             self.db.prepare_cached("DELETE FROM calls WHERE id = ?")?.execute([id])?;
         }
-        self.insert(id, false, &call)?;
+        self.insert(id, &call)?;
         let finished = had_finished || call.finished;
-        self.judge(Stored { id, counted: false, call }, finished)?;
+        self.judge(Stored { id, counted: true, call }, finished)?;
 
         // Others are looked at only when their fate may have turned: a relay's id has thousands.
         if finished != had_finished {
             return self.judge_all("message = ?", [message], finished);
         }
         for (prompt, had_original) in prompts.into_iter().zip(had_original) {
-            if had_original? != self.has_original(message, prompt, finished)? {
+            if had_original != self.has_original(message, prompt, finished)? {
                 self.judge_all(SAME_PROMPT, (message, prompt[0], prompt[1], prompt[2]), finished)?;
             }
         }
@@ -107,14 +109,14 @@ impl<'a> Calls<'a> {
         self.db.prepare_cached(&query)?.exists((message, prompt[0], prompt[1], prompt[2], finished))
     }
 
-    /// False if the id is taken.
-    fn insert(&mut self, id: Id, counted: bool, call: &Call) -> Result<bool> {
+    /// Stores the call as one that counts. False if the id is taken.
+    fn insert(&mut self, id: Id, call: &Call) -> Result<bool> {
         let extras = (!call.extras.is_empty()).then(|| serde_json::json!(call.extras).to_string());
         let usage = &call.usage;
         let inserted = self.insert.execute(params![
             id,
             (id != call.message).then_some(call.message),
-            counted,
+            true,
             call.key,
             call.started,
             call.reported,
@@ -134,6 +136,9 @@ impl<'a> Calls<'a> {
             usage.us_only,
             extras,
         ])?;
+        if inserted == 1 {
+            self.totals.count(call, 1);
+        }
         Ok(inserted == 1)
     }
 }

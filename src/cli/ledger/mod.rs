@@ -13,7 +13,7 @@ mod totals;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use cursor_usage::environment::Environment;
 use cursor_usage::files;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
@@ -27,6 +27,8 @@ const VERSION: i32 = 1;
 /// "CUsg", which tells a ledger from any other SQLite file.
 const APPLICATION: i32 = 0x4355_7367;
 const PATIENCE: Duration = Duration::from_secs(120);
+const DAMAGED: &str = "it is damaged and was left alone; restore a copy, or move it away to start \
+                       again from the transcripts that remain";
 
 pub struct Ledger {
     db: Connection,
@@ -76,17 +78,7 @@ impl Ledger {
             db.set_prepared_statement_cache_capacity(32);
             let version = read_version(db)?;
             db.pragma_update(None, "cache_size", -32 << 10)?;
-            if version == 0 {
-                let change = begin(db)?;
-                // Another process may have got there while this one waited.
-                if read_version(&change)? == 0 {
-                    change.execute_batch(include_str!("schema.sql"))?;
-                    change.pragma_update(None, "application_id", APPLICATION)?;
-                    change.pragma_update(None, "user_version", VERSION)?;
-                }
-                change.commit()?;
-            }
-            Ok(())
+            if version == 0 { create(db) } else { Ok(()) }
         })?;
         Ok(ledger)
     }
@@ -99,6 +91,27 @@ impl Ledger {
 
 fn location(env: &Environment) -> PathBuf {
     env.file("ledger.db")
+}
+
+fn create(db: &Connection) -> Result<()> {
+    // Empty tables are not worth a wait for the disk, and the first update syncs them anyway.
+    db.pragma_update(None, "synchronous", "OFF")?;
+    let change = begin(db)?;
+    // Another process may have got there while this one waited.
+    if read_version(db)? == 0 {
+        db.execute_batch(include_str!("schema.sql"))?;
+        db.pragma_update(None, "application_id", APPLICATION)?;
+        db.pragma_update(None, "user_version", VERSION)?;
+    }
+    change.commit()?;
+    Ok(db.pragma_update(None, "synchronous", "FULL")?)
+}
+
+/// Reads every page. Otherwise SQLite notices damage only in the pages that it needs.
+fn verify(db: &Connection) -> Result<()> {
+    let verdict: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+    ensure!(verdict == "ok", DAMAGED);
+    Ok(())
 }
 
 /// Takes the write lock at once: a reader that asks for it later is refused without waiting.
@@ -122,8 +135,6 @@ fn read_version(db: &Connection) -> Result<i32> {
 }
 
 fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
-    let damaged = "it is damaged and was left alone; restore a copy, or move it away to start \
-                   again from the transcripts that remain";
     let advice =
         error.downcast_ref().map(|cause: &rusqlite::Error| match cause.sqlite_error_code() {
             Some(ErrorCode::DatabaseBusy) => "try again when the process that is using it ends",
@@ -131,7 +142,7 @@ fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
             | Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
                 "check its folder's permissions and free space"
             }
-            _ => damaged,
+            _ => DAMAGED,
         });
     match advice {
         Some(advice) => anyhow!("could not use {} ({error}): {advice}", path.display()),

@@ -9,11 +9,11 @@ use serde::Serialize;
 
 use super::bookmark::Bookmark;
 use super::calls::Calls;
-use super::{Ledger, begin, scan};
+use super::{Ledger, begin, scan, verify};
 use crate::transcripts::locate::Listing;
 use crate::transcripts::{Id, LINE_LIMIT, Piece, SessionFacts, Transcript};
 
-/// A long scan saves this often, so that a kill wastes little and other processes get a turn.
+/// A long scan saves this often, so that a kill wastes little.
 const SAVE_EVERY: Duration = Duration::from_secs(3);
 
 /// Told the bytes read so far and the bytes to read in all.
@@ -37,6 +37,10 @@ impl Ledger {
             listing.unreadable.iter().for_each(|(path, cause)| skipped.unreadable(path, cause));
             let changed = find_changed(db, &listing.transcripts, &mut skipped)?;
             if !changed.is_empty() {
+                // One session is synced after every turn, which is too often for this.
+                if listing.is_everything {
+                    verify(db)?;
+                }
                 take_in(db, changed, &mut skipped, progress)?;
             }
             skipped.warnings.sort();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use cursor_usage::environment::Environment;
@@ -18,6 +18,7 @@ pub struct Listing {
     pub transcripts: Vec<Transcript>,
     /// Files and folders that could not be read, each with the cause.
     pub unreadable: Vec<(PathBuf, String)>,
+    pub is_everything: bool,
 }
 
 /// The `projects` folders that may hold transcripts.
@@ -45,7 +46,8 @@ pub fn resolved(path: &Path) -> PathBuf {
 }
 
 pub fn all(env: &Environment) -> Listing {
-    let (mut listing, mut seen) = (Listing::default(), HashSet::new());
+    let mut listing = Listing { is_everything: true, ..Listing::default() };
+    let mut seen = HashSet::new();
     for root in roots(env).iter().filter(|root| seen.insert(root.to_path_buf())) {
         listing.walk(root, usize::MAX, |_| true);
     }
@@ -103,6 +105,10 @@ pub fn by_id(env: &Environment, id: &str) -> Option<Transcript> {
     projects.find_map(|project| Transcript::at(&project.path().join(format!("{id}.jsonl"))).ok())
 }
 
+fn is_jsonl(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jsonl")
+}
+
 fn is_agent(transcript: &Transcript) -> bool {
     transcript.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"))
 }
@@ -134,30 +140,28 @@ fn find_folder(root: &Path, name: &str) -> Option<PathBuf> {
 
 impl Listing {
     fn walk(&mut self, folder: &Path, depth: usize, wanted: impl Fn(&Transcript) -> bool) {
-        let is_transcript = |path: &Path| path.extension().is_some_and(|end| end == "jsonl");
         for entry in WalkDir::new(folder).min_depth(1).max_depth(depth).follow_links(true) {
-            let found = match entry {
-                Ok(entry) if entry.file_type().is_dir() || !is_transcript(entry.path()) => continue,
-                Ok(entry) => entry
-                    .metadata()
-                    .map(|metadata| Transcript { path: entry.into_path(), metadata }),
-                Err(error) => Err(error),
-            };
-            match found {
-                Ok(transcript) if wanted(&transcript) => self.transcripts.push(transcript),
-                Ok(_) => {}
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() || !is_jsonl(entry.path()) => {}
+                // On Windows the walk's own metadata lags behind a file that is being written.
+                Ok(entry) => match Transcript::at(entry.path()) {
+                    Ok(transcript) => self.transcripts.extend(Some(transcript).filter(&wanted)),
+                    Err(cause) => self.fail(entry.path(), &cause),
+                },
+                // A loop of links has no cause, and leads only to what has been seen.
                 Err(error) => {
-                    // A loop of links leads only to what has been seen.
-                    let (Some(path), Some(cause)) = (error.path(), error.io_error()) else {
-                        continue;
-                    };
-                    if cause.kind() != ErrorKind::NotFound
-                        || path.is_symlink() && is_transcript(path)
-                    {
-                        self.unreadable.push((path.to_owned(), cause.to_string()));
+                    if let Some((path, cause)) = error.path().zip(error.io_error()) {
+                        self.fail(path, cause);
                     }
                 }
             }
+        }
+    }
+
+    /// What is simply not there is no fault, unless a link promised a transcript.
+    fn fail(&mut self, path: &Path, cause: &io::Error) {
+        if cause.kind() != ErrorKind::NotFound || path.is_symlink() && is_jsonl(path) {
+            self.unreadable.push((path.to_owned(), cause.to_string()));
         }
     }
 }

@@ -24,15 +24,14 @@ fn history_outlives_its_transcripts_and_holds_none_of_their_text() {
     assert!(ledger.contains("/work/shop") && !ledger.contains("secret recipe"));
 }
 
+/// The file holds the three samples below. Once its format is released, never make it again.
 #[test]
 fn a_ledger_of_the_first_format_opens_whole_and_knows_its_calls_again() {
     let mut home = Home::new();
-    home.write(LEDGER, fs::read(fixture("transcripts-ledger-1.db")).unwrap());
+    home.write(LEDGER, include_bytes!("ledger-1.db"));
     let before = report(&home, &["--by", "session"]);
-    assert_eq!(
-        (&before["totals"]["calls"], &before["totals"]["input_tokens"]),
-        (&json!(0), &json!(0))
-    );
+    let totals = ["input_tokens", "output_tokens", "cost_usd"].map(|key| &before["totals"][key]);
+    assert_eq!(json!(totals), json!([261_294, 10_139, 1.252927]));
     for sample in ["advisor-and-compaction", "constant-message-id", "streamed-partials"] {
         home.set("CLAUDE_CONFIG_DIR", fixture("transcripts").join(sample));
         assert_eq!(report(&home, &["--by", "session"]), before);
@@ -114,7 +113,8 @@ fn a_damaged_foreign_or_newer_ledger_is_reported_and_left_alone() {
     fn run_sql(path: &Path, sql: &str) {
         Connection::open(path).unwrap().execute_batch(sql).unwrap();
     }
-    let spoilers: [(fn(&Path), _); 4] = [
+    type Spoil = fn(&Path);
+    let spoilers: [(Spoil, _); 4] = [
         (|path| fs::write(path, "not a database, but long enough to be one").unwrap(), "damaged"),
         (|path| fs::write(path, &fs::read(path).unwrap()[..9000]).unwrap(), "damaged"),
         (|path| run_sql(path, "PRAGMA user_version = 2"), "newer cursor-usage"),
@@ -137,6 +137,21 @@ fn a_damaged_foreign_or_newer_ledger_is_reported_and_left_alone() {
         assert_has(&tracked.stdout, &["**$6.000000**", "**FAILED**"]);
         assert_has(&tracked.fails(1), &["ledger.db", cause]);
         assert!(fs::read(home.path(LEDGER)).unwrap() == before);
+    }
+}
+
+#[test]
+fn damage_to_any_page_stops_a_report_from_writing() {
+    let home = home_with((0..200).map(call));
+    report(&home, &[]);
+    append(&home, "s1", jsonl([call("new")]));
+    let sound = fs::read(home.path(LEDGER)).unwrap();
+    for page in (0..sound.len()).step_by(4096) {
+        let mut damaged = sound.clone();
+        damaged[page..page + 4096].fill(0xaa);
+        home.write(LEDGER, &damaged);
+        assert_has(&home.run(&["report", "--source", "claude"]).fails(1), &["damaged"]);
+        assert!(fs::read(home.path(LEDGER)).unwrap() == damaged);
     }
 }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use cursor_usage::text::printable;
 
-use crate::reports::{Figures, Report, Row};
+use crate::reports::{Figures, Grouping, Report, Row};
 
 const FIGURES: [&str; 8] = [
     "calls",
@@ -19,7 +19,7 @@ const FIGURES: [&str; 8] = [
 /// A line for each row, or with `by_model` for each model of each row. There is no total to sum twice.
 pub fn render(report: &Report, by_model: bool) -> Result<String> {
     let mut csv = csv::Writer::from_writer(Vec::new());
-    let has_projects = report.rows.iter().any(|row| row.project.is_some());
+    let has_projects = report.by == Grouping::Session;
     let labels = ["key", "source"].into_iter().chain(has_projects.then_some("project"));
     csv.write_record(labels.chain(by_model.then_some("model")).chain(FIGURES))?;
     for row in &report.rows {
