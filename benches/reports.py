@@ -176,7 +176,9 @@ def main() -> None:
         print("| Corpus | ccusage | Cold | Faster by | Warm | Faster by | Ledger |")
         print("|---|--:|--:|--:|--:|--:|--:|")
         for megabytes in args.megabytes:
-            for files in (max(3, round(megabytes * rng.uniform(0.7, 2))), 1):
+            many = max(3, round(megabytes * rng.uniform(0.7, 2)))
+            # ccusage holds a whole file in memory.
+            for files in (many, 1) if megabytes <= 2000 else (many,):
                 corpus = Corpus(folder, megabytes, files, args.seed)
                 rounds = args.rounds * (5 if megabytes < 50 else 1)
                 label = f"{megabytes:,} MB, {files:,} file{'s' * (files > 1)}"
