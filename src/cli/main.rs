@@ -1,8 +1,31 @@
 //! `cursor-usage`: maps a command's result to an exit code.
 
+mod answer;
+mod budgets;
 mod commands;
+mod credentials;
+mod dashboard;
+mod doctor;
+mod document;
+mod http;
+mod install;
 mod ledger;
+mod login;
+mod mcp;
+mod plan;
+mod prices;
+mod pruning;
+mod rehearsal;
+mod reports;
+mod samples;
+mod settings;
+mod status;
+mod store;
+mod subprocess;
+mod tracking;
+mod trail;
 mod transcripts;
+mod updates;
 mod views;
 
 use std::io::{self, Write};

@@ -136,7 +136,7 @@ fn claude(now: Timestamp) -> Claude {
     let limit = |seconds, used_pct| Some(Limit { used_pct, period: around(now, seconds) });
     Claude {
         session: Some(Usd::from_dollars(3.42)),
-        totals: Some(Totals { day: total(1, 11.8), week: total(7, 46.1), month: total(30, 182.35) }),
+        totals: Some(Totals { day: total(1, 11.8), week: total(7, 46.1), month: total(30, 182.35), unpriced: false }),
         limits: Limits { five_hour: limit(5 * HOUR, 86.0), seven_day: limit(7 * DAY, 31.0) },
     }
 }

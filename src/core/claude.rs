@@ -62,6 +62,8 @@ pub struct Totals {
     pub day: Total,
     pub week: Total,
     pub month: Total,
+    /// Whether these leave out models that have no price.
+    pub unpriced: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

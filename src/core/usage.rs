@@ -112,6 +112,7 @@ pub struct ClaudeFigures {
     pub day_dollars: Option<Usd>,
     pub week_dollars: Option<Usd>,
     pub month_dollars: Option<Usd>,
+    pub unpriced: bool,
     pub five_hour_pct: Option<Figure>,
     pub seven_day_pct: Option<Figure>,
 }
@@ -252,6 +253,7 @@ fn claude(Situation { claude, now, .. }: &Situation) -> ClaudeFigures {
         day_dollars: spent(Span::Day),
         week_dollars: spent(Span::Week),
         month_dollars: spent(Span::Month),
+        unpriced: claude.totals.is_some_and(|totals| totals.unpriced),
         five_hour_pct: claude.limits.five_hour.map(|limit| percent(limit.used_pct)),
         seven_day_pct: claude.limits.seven_day.map(|limit| percent(limit.used_pct)),
     }
