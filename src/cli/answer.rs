@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use cursor_usage::advice::{Advice, Notice};
+use cursor_usage::budget::Level;
 use cursor_usage::environment::Environment;
 use cursor_usage::reminder::{Modes, Reminder};
 use cursor_usage::situation::Situation;
@@ -13,7 +14,8 @@ use serde_json::{Value, json};
 use crate::plan::Current;
 
 /// Null here means unknown and is kept; elsewhere an unknown key is left out, to save tokens.
-const KEPT_WHEN_NULL: [&str; 6] = ["used", "limit", "usedPct", "usedDollars", "limitDollars", "remainingDollars"];
+const KEPT_WHEN_NULL: [&str; 6] =
+    ["used", "limit", "usedPct", "usedDollars", "limitDollars", "remainingDollars"];
 
 pub struct Answer {
     pub advice: Advice,
@@ -31,10 +33,20 @@ impl Answer {
         let renderer = renderer(env, situation, workspace.as_deref());
         let occasion = Occasion { event: "usage", model: None, workspace: workspace.as_deref() };
         let context = Context::new(situation, &usage, occasion);
-        let reminder = Reminder { notice, ..Reminder::full(Modes::new(situation, &advice)) };
+        let rung = situation.standings().into_iter().find(|budget| budget.level > Level::Ok);
+        let reminder = Reminder { notice, rung, ..Reminder::full(Modes::new(situation, &advice)) };
         let footer = || format!("```\n{}\n```", renderer.render(Template::Footer, &context));
         let (text, footer) = (renderer.reminder(&reminder, &context), usage.verbose.then(footer));
         Self { advice, usage, text, footer }
+    }
+
+    /// Keeps these figures but takes the other's advice: in Claude Code, the Cursor plan gives none.
+    pub fn advise_as(&mut self, other: Self) {
+        let Usage { conserve, exhausted, reason, claude, budgets, .. } = other.usage;
+        let usage = &mut self.usage;
+        (usage.conserve, usage.exhausted, usage.reason) = (conserve, exhausted, reason);
+        (usage.claude, usage.budgets) = (claude, budgets);
+        (self.advice, self.text, self.footer) = (other.advice, other.text, other.footer);
     }
 
     pub fn to_json(&self, current: &Current, with_raw: bool) -> Value {

@@ -25,8 +25,13 @@ pub enum Dialect {
 impl Document {
     pub fn parse(text: &str, path: &Path, dialect: Dialect) -> Result<Self> {
         let relaxed = dialect == Dialect::Relaxed;
-        let options = ParseOptions { allow_comments: relaxed, allow_trailing_commas: relaxed, ..jsonc::OPTIONS };
-        let tree = CstRootNode::parse(text, &options).map_err(|error| jsonc::invalid(path, error))?;
+        let options = ParseOptions {
+            allow_comments: relaxed,
+            allow_trailing_commas: relaxed,
+            ..jsonc::OPTIONS
+        };
+        let tree =
+            CstRootNode::parse(text, &options).map_err(|error| jsonc::invalid(path, error))?;
         let root = tree.object_value_or_create().ok_or_else(|| jsonc::not_an_object(path))?;
         let document = Self { path: path.into(), root, tree };
         document.refuse_repeated_keys(&document.root)?;
@@ -39,7 +44,9 @@ impl Document {
 
     /// The object under `name`, created if missing.
     pub fn object(&self, parent: &CstObject, name: &str) -> Result<CstObject> {
-        let object = parent.object_value_or_create(name).with_context(|| self.wrong_type(name, "an object"))?;
+        let object = parent
+            .object_value_or_create(name)
+            .with_context(|| self.wrong_type(name, "an object"))?;
         self.refuse_repeated_keys(&object)?;
         Ok(object)
     }

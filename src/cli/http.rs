@@ -16,8 +16,9 @@ pub const REPLY_LIMIT: u64 = 32 << 20;
 /// Follows no redirect unless the caller turns that on, since one would carry a credential along.
 pub fn config(url: &str, timeout: Duration) -> ConfigBuilder<AgentScope> {
     // Cursor's site has refused other TLS stacks, and offices have their own root certificates.
-    let tls =
-        TlsConfig::builder().provider(TlsProvider::NativeTls).root_certs(RootCerts::PlatformVerifier);
+    let tls = TlsConfig::builder()
+        .provider(TlsProvider::NativeTls)
+        .root_certs(RootCerts::PlatformVerifier);
     let config = Agent::config_builder()
         .tls_config(tls.build())
         .max_redirects(0)
@@ -51,7 +52,8 @@ mod tests {
         for url in ["http://127.0.0.1:80", "https://localhost", "http://[::1]:9/x"] {
             assert!(is_loopback(url), "{url}");
         }
-        let others = ["http://127.0.0.1.invalid", "http://localhost@a.invalid", "localhost", "ftp://[::1]"];
+        let others =
+            ["http://127.0.0.1.invalid", "http://localhost@a.invalid", "localhost", "ftp://[::1]"];
         for url in others {
             assert!(!is_loopback(url), "{url}");
         }

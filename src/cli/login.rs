@@ -12,14 +12,17 @@ use crate::dashboard::{Dashboard, Hosts, TIME_LIMIT};
 use crate::plan::{self, Current, Freshness};
 use crate::settings;
 
-pub const DEFAULT_PATIENCE_SECONDS: u64 = 240;
+pub const DEFAULT_PATIENCE_SECONDS: i64 = 240;
 
 /// Stores the token unless Cursor rejects it, and gives the usage that now applies.
 pub fn complete(env: &Environment, token: Token) -> Result<(String, Current)> {
     let env = &env.later();
     let credential = &Credential::new(Source::Login, token);
-    let dashboard = Dashboard { hosts: &Hosts::new(env)?, credential, deadline: Instant::now() + TIME_LIMIT };
-    if credential.token.expired(env.now) || dashboard.get("/api/usage-summary", &[]).is_err_and(|f| f.needs_login()) {
+    let dashboard =
+        Dashboard { hosts: &Hosts::new(env)?, credential, deadline: Instant::now() + TIME_LIMIT };
+    if credential.token.expired(env.now)
+        || dashboard.get("/api/usage-summary", &[]).is_err_and(|f| f.needs_login())
+    {
         bail!("Cursor does not accept that token, so it was not stored; get a new one");
     }
     stored::save(env, &credential.token)?;
@@ -41,10 +44,13 @@ pub fn forget(env: &Environment, with_browser: bool) -> Result<(String, Option<S
     files::remove(&env.file(Cache::FILE))?;
     let profile = env.file("browser");
     if with_browser && profile.exists() {
-        std::fs::remove_dir_all(&profile).with_context(|| format!("could not delete {}", profile.display()))?;
+        std::fs::remove_dir_all(&profile)
+            .with_context(|| format!("could not delete {}", profile.display()))?;
     }
-    let remaining = Credentials::find(env, &settings::layers(env))?.usable.first().map(|c| c.source);
-    let done = if had_login { "The stored login is deleted." } else { "There was no stored login." };
+    let remaining =
+        Credentials::find(env, &settings::layers(env))?.usable.first().map(|c| c.source);
+    let done =
+        if had_login { "The stored login is deleted." } else { "There was no stored login." };
     let mut message = match remaining {
         Some(source) => format!("{done} Usage is still read through {}.", source.describe()),
         None => format!("{done} No sign-in is left, so usage cannot be read."),

@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use cursor_usage::background;
-use cursor_usage::cache::{Cache, Cause};
+use cursor_usage::cache::{Cache, Cause, Failure};
 use cursor_usage::environment::Environment;
 use cursor_usage::files::{self, Disposable};
 use cursor_usage::host::Host;
 use cursor_usage::period::{DAY, within};
+use cursor_usage::reading::Reading;
 use cursor_usage::settings::Layers;
 use cursor_usage::situation::Situation;
 use cursor_usage::text::fingerprint;
@@ -25,6 +26,8 @@ use crate::{settings, views};
 pub enum Freshness {
     /// A fresh reading will do, and so will an exhausted one.
     Recent,
+    /// Only a fresh reading will do, since spend goes on after the plan is exhausted.
+    Exact,
     /// Ask Cursor, whatever is cached.
     Now,
 }
@@ -37,12 +40,18 @@ pub struct Current {
 }
 
 impl Current {
-    /// The credential behind the reading, or why there is no reading.
-    pub fn credential(&self) -> Result<&Credential> {
-        let cache = &self.situation.cache;
-        let index = self.situation.reading().and(owner(cache, &self.credentials));
-        let failure = || cache.failure.clone().unwrap_or_else(|| self.credentials.absence());
-        Ok(&self.credentials.usable[index.ok_or_else(failure)?])
+    /// The reading, or why there is none.
+    pub fn reading(&self) -> Result<&Reading, Failure> {
+        let failure =
+            || self.situation.cache.failure.clone().unwrap_or_else(|| self.credentials.absence());
+        self.situation.reading().ok_or_else(failure)
+    }
+
+    /// The credential behind the reading.
+    pub fn credential(&self) -> Result<&Credential, Failure> {
+        self.reading()?;
+        let index = owner(&self.situation.cache, &self.credentials);
+        index.map(|index| &self.credentials.usable[index]).ok_or_else(|| self.credentials.absence())
     }
 }
 
@@ -51,14 +60,16 @@ pub fn current(env: &Environment, freshness: Freshness) -> Result<Current> {
     let mut situation = Situation::load(env, Host::Cursor, layers.checked()?, "");
     let (hosts, credentials) = (Hosts::new(env)?, Credentials::find(env, &layers)?);
     let cache = &situation.cache;
-    let own = freshness == Freshness::Recent && owner(cache, &credentials).is_some();
+    let own = freshness != Freshness::Now && owner(cache, &credentials).is_some();
     let reading = situation.reading().filter(|_| own);
     let told_to_wait = cache.failure.as_ref().is_some_and(|f| f.retry_after_seconds.is_some());
     let mut raw = None;
 
     if !cache.refresh_due(env.now) && (reading.is_some() || (own && told_to_wait)) {
         // Fresh, or backing off.
-    } else if reading.is_some_and(|r| r.exhausted() && within(r.fetched_at, env.now, DAY)) {
+    } else if freshness == Freshness::Recent
+        && reading.is_some_and(|r| r.exhausted() && within(r.fetched_at, env.now, DAY))
+    {
         // Only spend can still change, and that is not worth waiting for.
         if let Some(mut child) = background::refresh_cursor(env) {
             std::thread::spawn(move || child.wait());
@@ -68,8 +79,9 @@ pub fn current(env: &Environment, freshness: Freshness) -> Result<Current> {
         // A home that cannot be written to still gets its answer.
         let _lock = files::lock(env, "refresh", TIME_LIMIT);
         let latest = Cache::load(env).unwrap_or_default();
-        let overtaken = latest.attempted_at != cache.attempted_at && owner(&latest, &credentials).is_some();
-        if overtaken && freshness == Freshness::Recent {
+        let overtaken =
+            latest.attempted_at != cache.attempted_at && owner(&latest, &credentials).is_some();
+        if overtaken && freshness != Freshness::Now {
             situation.cache = latest;
         } else {
             (situation.cache, raw) = attempt(env, &hosts, &credentials, latest, deadline);
@@ -146,7 +158,9 @@ fn attempt(
             let sources = raw.keys().cloned().collect();
             (Cache { reading: Some(reading), team, sources, ..cache }, Some(raw))
         }
-        Err(failure) if known_owner.is_some() && !failure.needs_login() => (failed(failure, known), None),
+        Err(failure) if known_owner.is_some() && !failure.needs_login() => {
+            (failed(failure, known), None)
+        }
         Err(failure) => (failed(failure, cache), None),
     }
 }

@@ -38,7 +38,12 @@ impl<'a> Rehearsal<'a> {
         Self { situation, chat: Chat::default(), workspace }
     }
 
-    pub fn of_sample(sample: Sample, now: Timestamp, settings: &Settings, workspace: Option<&'a str>) -> Self {
+    pub fn of_sample(
+        sample: Sample,
+        now: Timestamp,
+        settings: &Settings,
+        workspace: Option<&'a str>,
+    ) -> Self {
         let mut rehearsal = Self::new(sample.situation(now, settings), workspace);
         rehearsal.chat.max_mode = sample == Sample::MaxMode;
         if matches!(sample, Sample::OrgPays | Sample::Ended) {
@@ -49,9 +54,12 @@ impl<'a> Rehearsal<'a> {
 
     pub fn script(&self, renderer: &Renderer) -> Script {
         let [session_start, first_prompt, repeat] = self.turns().map(|(event, due)| {
-            due.map(|reminder| renderer.reminder(&reminder, &self.context(event))).unwrap_or_default()
+            due.map(|reminder| renderer.reminder(&reminder, &self.context(event)))
+                .unwrap_or_default()
         });
-        let alone = |template| self.contexts(renderer, template).iter().map(|c| renderer.render(template, c)).collect();
+        let alone = |template| {
+            self.contexts(renderer, template).iter().map(|c| renderer.render(template, c)).collect()
+        };
         Script {
             session_start,
             first_prompt,
@@ -65,12 +73,17 @@ impl<'a> Rehearsal<'a> {
     /// The contexts in which this chat would have the template rendered.
     pub fn contexts(&self, renderer: &Renderer, template: Template) -> Vec<Context> {
         let base = self.context(Event::Prompt);
-        let due = self.turns().into_iter().filter_map(|(event, due)| Some((due?, self.context(event))));
+        let due =
+            self.turns().into_iter().filter_map(|(event, due)| Some((due?, self.context(event))));
         match template {
             Template::StatusLine | Template::Instructions => vec![base],
             Template::Footer if self.situation.host == Host::Claude => vec![base],
-            Template::Blocked => Vec::from_iter(self.situation.blocker().map(|spent| base.with_budget(&spent))),
-            Template::Reminder => due.map(|(reminder, context)| renderer.with_parts(&reminder, &context)).collect(),
+            Template::Blocked => {
+                Vec::from_iter(self.situation.blocker().map(|spent| base.with_budget(&spent)))
+            }
+            Template::Reminder => {
+                due.map(|(reminder, context)| renderer.with_parts(&reminder, &context)).collect()
+            }
             part => (due.filter(|(reminder, _)| part.is_part_of(reminder)))
                 .map(|(reminder, context)| context.with_reminder(&reminder))
                 .collect(),

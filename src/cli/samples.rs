@@ -55,13 +55,26 @@ pub enum Sample {
 
 impl Sample {
     pub fn name(self) -> String {
-        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().into()).unwrap_or_default()
+        clap::ValueEnum::to_possible_value(&self)
+            .map(|value| value.get_name().into())
+            .unwrap_or_default()
+    }
+
+    pub fn title(self) -> String {
+        let help =
+            clap::ValueEnum::to_possible_value(&self).and_then(|value| value.get_help().cloned());
+        format!("Sample `{}`: {}", self.name(), help.unwrap_or_default())
     }
 
     pub fn situation(self, now: Timestamp, settings: &Settings) -> Situation {
         let host = if self == Self::Claude { Host::Claude } else { Host::Cursor };
         let budget = |dollars, enforce| {
-            vec![Budget { source: host, period: Span::Cycle, usd: Usd::from_dollars(dollars), enforce }]
+            vec![Budget {
+                source: host,
+                period: Span::Cycle,
+                usd: Usd::from_dollars(dollars),
+                enforce,
+            }]
         };
         let settings = Settings {
             followup: settings.followup || self == Self::Followup,
@@ -90,7 +103,13 @@ impl Sample {
             _ => None,
         };
         let utc_offset_seconds = jiff::tz::TimeZone::system().to_offset(now).seconds();
-        Cache { attempted_at: now, reading: self.reading(now), failure, utc_offset_seconds, ..Cache::default() }
+        Cache {
+            attempted_at: now,
+            reading: self.reading(now),
+            failure,
+            utc_offset_seconds,
+            ..Cache::default()
+        }
     }
 
     fn reading(self, now: Timestamp) -> Option<Reading> {
@@ -109,7 +128,9 @@ impl Sample {
             Self::Relaxed | Self::Ended | Self::Update => (pools(12.0, 20.0), 0.0),
             Self::PoolEmpty => (pools(26.0, 100.0), 3.2),
             Self::Stopped => (pools(100.0, 100.0), 0.0),
-            Self::Exhausted | Self::OrgPays | Self::Budget | Self::Blocked => (pools(100.0, 100.0), 8.0),
+            Self::Exhausted | Self::OrgPays | Self::Budget | Self::Blocked => {
+                (pools(100.0, 100.0), 8.0)
+            }
             Self::CapNear => (pools(100.0, 100.0), 18.6),
             Self::Unlimited => (Allowance::Unlimited, 0.0),
         };
@@ -120,7 +141,12 @@ impl Sample {
             membership: Some("pro".into()),
             payer: if self == Self::OrgPays { Payer::Organisation } else { Payer::User },
             allowance,
-            on_demand: OnDemand { enabled: Some(enabled), used: dollars(spent), limit, ..OnDemand::default() },
+            on_demand: OnDemand {
+                enabled: Some(enabled),
+                used: dollars(spent),
+                limit,
+                ..OnDemand::default()
+            },
             period: Some(around(now, 30 * DAY)),
         })
     }
@@ -132,11 +158,19 @@ fn around(now: Timestamp, seconds: i64) -> Period {
 }
 
 fn claude(now: Timestamp) -> Claude {
-    let total = |days: i64, dollars| Total { period: around(now, days * DAY), usd: Usd::from_dollars(dollars) };
+    let total = |days: i64, dollars| Total {
+        period: around(now, days * DAY),
+        usd: Usd::from_dollars(dollars),
+    };
     let limit = |seconds, used_pct| Some(Limit { used_pct, period: around(now, seconds) });
     Claude {
         session: Some(Usd::from_dollars(3.42)),
-        totals: Some(Totals { day: total(1, 11.8), week: total(7, 46.1), month: total(30, 182.35), unpriced: false }),
+        totals: Some(Totals {
+            day: total(1, 11.8),
+            week: total(7, 46.1),
+            month: total(30, 182.35),
+            unpriced: false,
+        }),
         limits: Limits { five_hour: limit(5 * HOUR, 86.0), seven_day: limit(7 * DAY, 31.0) },
     }
 }

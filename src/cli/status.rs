@@ -27,21 +27,31 @@ impl<'a> Status<'a> {
     pub fn new(env: &'a Environment) -> Result<Self> {
         let layers = settings::layers(env);
         let (credentials, problems) = (Credentials::find(env, &layers)?, layers.settings().1);
-        Ok(Self { env, layers, credentials, cache: Cache::load(env), release: ReleaseCheck::load(env), problems })
+        Ok(Self {
+            env,
+            layers,
+            credentials,
+            cache: Cache::load(env),
+            release: ReleaseCheck::load(env),
+            problems,
+        })
     }
 
     /// The first source, unless the last reading shows that Cursor accepted a later one.
     pub fn source(&self) -> Option<Source> {
-        let used = self.cache.as_ref().and_then(|cache| crate::plan::owner(cache, &self.credentials));
+        let used =
+            self.cache.as_ref().and_then(|cache| crate::plan::owner(cache, &self.credentials));
         self.credentials.usable.get(used.unwrap_or(0)).map(|credential| credential.source)
     }
 
     /// With the keys of cursor-usage-optimizer's `status`.
     pub fn to_json(&self) -> Value {
-        let (editor, login) = (self.credentials.from(Source::Editor), self.credentials.from(Source::Login));
+        let (editor, login) =
+            (self.credentials.from(Source::Editor), self.credentials.from(Source::Login));
         let reading = self.cache.as_ref().and_then(|cache| cache.reading.as_ref());
         let endpoints = list(self.layers.store.get("endpoints").unwrap_or(&Value::Null));
-        let endpoint = |e: &Value| Some(format!("{} {}", e["method"].as_str()?, e["url"].as_str()?));
+        let endpoint =
+            |e: &Value| Some(format!("{} {}", e["method"].as_str()?, e["url"].as_str()?));
         let offer = self.release.as_ref().and_then(ReleaseCheck::offer);
         let mut json = json!({
             "authSource": self.source().map_or("none", Source::key),
@@ -68,11 +78,17 @@ impl<'a> Status<'a> {
             "problems": self.problems,
             "update": {"available": offer.is_some(), "local": VERSION, "latest": offer},
         });
-        for (key, name) in [(Key::Threshold, "ThresholdPct"), (Key::Verbose, "Verbose"), (Key::Followup, "Followup")] {
+        for (key, name) in [
+            (Key::Threshold, "ThresholdPct"),
+            (Key::Verbose, "Verbose"),
+            (Key::Followup, "Followup"),
+        ] {
             let variable = key.variable().and_then(|name| self.layers.variable(name));
-            json[format!("stored{name}")] = self.number(self.layers.stored(key).unwrap_or(key.default_value()));
+            json[format!("stored{name}")] =
+                self.number(self.layers.stored(key).unwrap_or(key.default_value()));
             json[format!("env{name}")] = variable.map(|(text, _)| text).into();
-            json[format!("effective{name}")] = self.number(self.layers.resolve(key, &mut Vec::new()).0);
+            json[format!("effective{name}")] =
+                self.number(self.layers.resolve(key, &mut Vec::new()).0);
         }
         json
     }
@@ -81,7 +97,9 @@ impl<'a> Status<'a> {
     fn number(&self, choice: Choice) -> Value {
         let reading = self.cache.as_ref().and_then(|cache| cache.reading_at(self.env.now));
         match choice {
-            Choice::Auto => Choice::Percent(cursor_usage::advice::auto_threshold(reading)).to_json(),
+            Choice::Auto => {
+                Choice::Percent(cursor_usage::advice::auto_threshold(reading)).to_json()
+            }
             other => other.to_json(),
         }
     }

@@ -9,7 +9,8 @@ use anyhow::{Context, Result, bail};
 /// Stdout of a program that must succeed.
 pub fn output(command: &mut Command, input: &[u8], limit: Duration) -> Result<String> {
     // Files rather than pipes: nothing fills up, and a child left behind cannot make us wait.
-    let (mut stdin, mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    let (mut stdin, mut stdout, mut stderr) =
+        (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     stdin.write_all(input)?;
     stdin.rewind()?;
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
@@ -19,7 +20,9 @@ pub fn output(command: &mut Command, input: &[u8], limit: Duration) -> Result<St
     let status = loop {
         match child.try_wait()? {
             Some(status) => break status,
-            None if started.elapsed() < limit => std::thread::sleep(Duration::from_millis(1).max(started.elapsed() / 20)),
+            None if started.elapsed() < limit => {
+                std::thread::sleep(Duration::from_millis(1).max(started.elapsed() / 20))
+            }
             None => {
                 child.kill().and_then(|()| child.wait())?;
                 bail!("it did not finish within {} s", limit.as_secs());

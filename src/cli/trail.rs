@@ -27,7 +27,10 @@ impl Trail {
     pub fn to(env: &Environment, cache: &Cache) -> Option<Self> {
         let reading = cache.reading.as_ref()?;
         let (period, pct) = (reading.period?, reading.used_pct()?);
-        let same = |old: &Self| old.account == cache.account && old.period.is_some_and(|p| p.contains(reading.fetched_at));
+        let same = |old: &Self| {
+            old.account == cache.account
+                && old.period.is_some_and(|p| p.contains(reading.fetched_at))
+        };
         let mut points = Self::load(env).filter(same).unwrap_or_default().points;
         let share = period.share_elapsed(reading.fetched_at);
         points.retain(|(earlier, _)| (earlier * SLICES).floor() < (share * SLICES).floor());
@@ -42,7 +45,8 @@ impl Trail {
     /// The percent used at a share of the period, along straight lines between the readings.
     pub fn pct_at(&self, share: f64) -> Option<f64> {
         let next = self.points.iter().position(|(at, _)| share <= *at)?;
-        let ((x0, y0), (x1, y1)) = (next.checked_sub(1).map_or((0.0, 0.0), |i| self.points[i]), self.points[next]);
+        let ((x0, y0), (x1, y1)) =
+            (next.checked_sub(1).map_or((0.0, 0.0), |i| self.points[i]), self.points[next]);
         Some(if x1 > x0 { y0 + (y1 - y0) * (share - x0) / (x1 - x0) } else { y1 })
     }
 }

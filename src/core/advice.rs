@@ -122,7 +122,7 @@ impl fmt::Display for Reason {
             Self::Exhausted(Payer::Organisation) => {
                 f.write_str("the included usage is spent and the organisation pays")
             }
-            Self::RequestPlan => f.write_str("on a request plan, conserving costs nothing"),
+            Self::RequestPlan => f.write_str("that costs nothing on a request plan"),
             Self::RunsOut => f.write_str("at this pace the plan runs out before the reset"),
             Self::Reached { pct, threshold } | Self::Under { pct, threshold } => {
                 let side = if pct >= threshold { "has reached" } else { "is under" };

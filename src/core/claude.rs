@@ -62,7 +62,7 @@ pub struct Totals {
     pub day: Total,
     pub week: Total,
     pub month: Total,
-    /// Whether these leave out models that have no price.
+    /// Whether the day leaves out models that have no price.
     pub unpriced: bool,
 }
 

@@ -155,7 +155,8 @@ impl Call<'_> {
                 // Also within a long turn, so that a budget's rungs are heard in time.
                 let due = Stamp::at(chat::file(env, self.id, "tracked")).claim(env.now, FRESH_FOR);
                 if due || self.event == Event::Finish {
-                    background::refresh(env, &[&format!("--transcript={transcript}")]);
+                    let session = format!("--session={}", self.id);
+                    background::refresh(env, &[&session, &format!("--transcript={transcript}")]);
                 }
             }
             _ => {}

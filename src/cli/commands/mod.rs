@@ -1,35 +1,102 @@
 //! The command line: one file for each verb.
 
+mod breakdown;
+mod budget;
+mod completions;
+mod config;
+mod doctor;
+mod install;
+mod login;
+mod logout;
+mod mcp;
+mod preview;
+mod refresh;
 mod report;
+mod status;
+mod templates;
 mod track;
+mod uninstall;
+mod update;
+mod usage;
 
 use std::fmt;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use cursor_usage::environment::Environment;
+use cursor_usage::host::Host;
 
 #[derive(Parser)]
-#[command(version, about, max_term_width = 100)]
+#[command(version, about, max_term_width = 100, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    usage: usage::Usage,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    Track(track::Track),
+    Usage(usage::Usage),
+    Install(install::Install),
+    Uninstall(uninstall::Uninstall),
+    Doctor(doctor::Doctor),
+    Status(status::Status),
+    Config(config::Config),
+    Preview(preview::Preview),
+    Templates(templates::Templates),
+    Breakdown(breakdown::Breakdown),
     Report(report::Report),
+    Track(track::Track),
+    Budget(budget::Budget),
+    Login(login::Login),
+    Logout(logout::Logout),
+    Update(update::Update),
+    Mcp(mcp::Mcp),
+    Completions(completions::Completions),
+    #[command(hide = true)]
+    Refresh(refresh::Refresh),
 }
 
 impl Cli {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
-        match self.command {
-            Command::Track(command) => command.run(env),
+        match self.command.unwrap_or(Command::Usage(self.usage)) {
+            Command::Usage(command) => command.run(env),
+            Command::Install(command) => command.run(env),
+            Command::Uninstall(command) => command.run(env),
+            Command::Doctor(command) => command.run(env),
+            Command::Status(command) => command.run(env),
+            Command::Config(command) => command.run(env),
+            Command::Preview(command) => command.run(env),
+            Command::Templates(command) => command.run(env),
+            Command::Breakdown(command) => command.run(env),
             Command::Report(command) => command.run(env),
+            Command::Track(command) => command.run(env),
+            Command::Budget(command) => command.run(env),
+            Command::Login(command) => command.run(env),
+            Command::Logout(command) => command.run(env),
+            Command::Update(command) => command.run(env),
+            Command::Mcp(command) => command.run(env),
+            Command::Completions(command) => command.run(env),
+            Command::Refresh(command) => command.run(env),
         }
     }
+}
+
+fn host() -> impl TypedValueParser<Value = Host> {
+    PossibleValuesParser::new(Host::ALL.map(Host::key))
+        .map(|name| if name.eq_ignore_ascii_case("claude") { Host::Claude } else { Host::Cursor })
+}
+
+/// A folder that exists, by its one true path, so that each spelling of it is the same project.
+fn folder(text: &str) -> Result<std::path::PathBuf, &'static str> {
+    dunce::canonicalize(text).ok().filter(|path| path.is_dir()).ok_or("there is no such folder")
+}
+
+fn exit_code(success: bool) -> ExitCode {
+    if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 /// An error in how a command was called, which exits with 2.

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::Misuse;
-use crate::reports::{Grouping, History, Query, Source};
+use crate::reports::{Grouping, History, Query, Source, day};
 use crate::views::costs::progress::ScanProgress;
 use crate::views::{costs, terminal};
 
@@ -62,12 +62,6 @@ impl Report {
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn day(text: &str) -> Result<Date, &'static str> {
-    // A date would also be read out of a date and time, and the time quietly dropped.
-    let date = text.parse().ok().filter(|_| text.len() <= "YYYY-MM-DD".len());
-    date.ok_or("write a day as YYYY-MM-DD, such as 2026-12-31")
 }
 
 fn zone(name: &str) -> Result<TimeZone, &'static str> {

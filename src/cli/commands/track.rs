@@ -94,7 +94,7 @@ impl Track {
     }
 }
 
-fn named(env: &Environment, session: &Path) -> Result<Transcript> {
+pub fn named(env: &Environment, session: &Path) -> Result<Transcript> {
     let by_path = Transcript::at(&locate::resolved(session)).ok();
     let found = by_path
         .filter(|file| file.metadata.is_file())

@@ -28,10 +28,13 @@ impl BrowserLogin {
     pub fn begin(env: &Environment) -> Result<Self> {
         let hosts = Hosts::new(env)?;
         let mut random = [0; 48];
-        getrandom::fill(&mut random).map_err(|error| anyhow!("could not get random bytes: {error}"))?;
+        getrandom::fill(&mut random)
+            .map_err(|error| anyhow!("could not get random bytes: {error}"))?;
         let verifier = Secret::new(URL_SAFE_NO_PAD.encode(&random[..32]));
-        let uuid = uuid::Builder::from_random_bytes(random[32..].try_into()?).into_uuid().to_string();
-        let query = format!("challenge={}&uuid={uuid}&mode=login&redirectTarget=cli", challenge(&verifier));
+        let uuid =
+            uuid::Builder::from_random_bytes(random[32..].try_into()?).into_uuid().to_string();
+        let query =
+            format!("challenge={}&uuid={uuid}&mode=login&redirectTarget=cli", challenge(&verifier));
         let address = format!("{}/loginDeepControl?{query}", hosts.site);
         Ok(Self { address, poll_url: format!("{}/auth/poll", hosts.api), uuid, verifier })
     }
@@ -56,10 +59,14 @@ impl BrowserLogin {
                     let token = reply["accessToken"].as_str().and_then(Token::parse);
                     return token.context("Cursor confirmed the sign-in but sent no usable token");
                 }
-                Ok((403, _)) => bail!("Cursor refused the sign-in; your organisation's policy may forbid it"),
+                Ok((403, _)) => {
+                    bail!("Cursor refused the sign-in; your organisation's policy may forbid it")
+                }
                 Ok((404, _)) => failures = 0,
                 _ if failures < 2 => failures += 1,
-                Ok((status, _)) => bail!("Cursor's sign-in service answers HTTP {status}; try again later"),
+                Ok((status, _)) => {
+                    bail!("Cursor's sign-in service answers HTTP {status}; try again later")
+                }
                 Err(_) => bail!("could not reach Cursor's sign-in service; check your connection"),
             }
             if left().is_zero() {
@@ -72,7 +79,8 @@ impl BrowserLogin {
 
     fn poll(&self, timeout: Duration) -> Result<(u16, Value), ureq::Error> {
         let request = http::config(&self.poll_url, timeout).build().new_agent().get(&self.poll_url);
-        let mut reply = request.query("uuid", &self.uuid).query("verifier", self.verifier.expose()).call()?;
+        let mut reply =
+            request.query("uuid", &self.uuid).query("verifier", self.verifier.expose()).call()?;
         let body = http::body(&mut reply, http::REPLY_LIMIT)?;
         Ok((reply.status().as_u16(), serde_json::from_slice(&body).unwrap_or_default()))
     }

@@ -58,13 +58,18 @@ pub fn read(path: &Path) -> rusqlite::Result<Stored> {
     // `immutable` needs no lock and creates no file, but cannot see a token still in the log. So it
     // comes first only when there is no log, and is otherwise the last resort.
     let immutable = format!("{uri}&immutable=1");
-    let logged = ["-wal", "-journal"].iter().any(|log| Path::new(&format!("{slashed}{log}")).exists());
-    query(if logged { &uri } else { &immutable }).or_else(|_| query(&uri)).or_else(|_| query(&immutable))
+    let logged =
+        ["-wal", "-journal"].iter().any(|log| Path::new(&format!("{slashed}{log}")).exists());
+    query(if logged { &uri } else { &immutable })
+        .or_else(|_| query(&uri))
+        .or_else(|_| query(&immutable))
 }
 
 fn query(uri: &str) -> rusqlite::Result<Stored> {
-    let database =
-        Connection::open_with_flags(uri, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)?;
+    let database = Connection::open_with_flags(
+        uri,
+        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+    )?;
     database.busy_timeout(Duration::from_millis(250))?;
     let mut select = database.prepare("SELECT value FROM ItemTable WHERE key = ?")?;
     let mut item = |key: &str| {
@@ -72,14 +77,17 @@ fn query(uri: &str) -> rusqlite::Result<Stored> {
         value.optional().map(|value| value.flatten().filter(|text| !text.is_empty()))
     };
     let token = item("cursorAuth/accessToken")?.map(Secret::new);
-    let team: Value = serde_json::from_str(&item("cursorAuth/cachedTeam")?.unwrap_or_default()).unwrap_or_default();
-    let team_id = [&team["teamId"], &team["id"], &team["team"]["id"]].into_iter().find_map(fields::id);
+    let team: Value = serde_json::from_str(&item("cursorAuth/cachedTeam")?.unwrap_or_default())
+        .unwrap_or_default();
+    let team_id =
+        [&team["teamId"], &team["id"], &team["team"]["id"]].into_iter().find_map(fields::id);
     Ok(Stored { token, team_id })
 }
 
 /// Cursor stores these ASCII values as UTF-8 or as UTF-16 without a mark, sometimes in quotes.
 fn decode(bytes: &[u8]) -> String {
-    let encoding = if bytes.get(1) == Some(&0) { encoding_rs::UTF_16LE } else { encoding_rs::UTF_8 };
+    let encoding =
+        if bytes.get(1) == Some(&0) { encoding_rs::UTF_16LE } else { encoding_rs::UTF_8 };
     encoding.decode(bytes).0.trim().trim_matches('"').into()
 }
 

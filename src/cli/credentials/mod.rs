@@ -35,7 +35,8 @@ impl Source {
     }
 
     pub fn describe(self) -> &'static str {
-        ["the Cursor editor's sign-in", "the Cursor CLI's sign-in", "the stored login"][self as usize]
+        ["the Cursor editor's sign-in", "the Cursor CLI's sign-in", "the stored login"]
+            [self as usize]
     }
 }
 
@@ -86,7 +87,8 @@ impl Credentials {
     /// What to report when nothing is usable.
     pub fn absence(&self) -> Failure {
         self.problems.first().map(|(_, failure)| failure.clone()).unwrap_or_else(|| {
-            let message = "no Cursor sign-in was found; sign in to Cursor, or run `cursor-usage login`";
+            let message =
+                "no Cursor sign-in was found; sign in to Cursor, or run `cursor-usage login`";
             Failure::new(Cause::SignedOut, message)
         })
     }
@@ -95,7 +97,8 @@ impl Credentials {
         match found {
             Ok(None) => {}
             Ok(Some(credential)) if credential.token.expired(self.now) => {
-                let message = format!("{} has expired; run `cursor-usage login`", source.describe());
+                let message =
+                    format!("{} has expired; run `cursor-usage login`", source.describe());
                 self.problems.push((source, Failure::new(Cause::SessionExpired, message)));
             }
             Ok(Some(credential)) => self.usable.push(credential),
@@ -109,11 +112,15 @@ impl Credentials {
             (true, _) => {}
             (false, false) => return Ok(None),
             (false, true) => {
-                return Err(unreadable(anyhow!("{STATE_DB} names {path}, which is no file; fix or unset it")));
+                return Err(unreadable(anyhow!(
+                    "{STATE_DB} names {path}, which is no file; fix or unset it"
+                )));
             }
         }
         let stored = editor::read(&self.database).map_err(|error| {
-            unreadable(anyhow!("could not read {path} ({error}); try again, or run `cursor-usage login`"))
+            unreadable(anyhow!(
+                "could not read {path} ({error}); try again, or run `cursor-usage login`"
+            ))
         })?;
         let Some(secret) = stored.token else { return Ok(None) };
         let credential = credential(Source::Editor, secret.expose())?;
@@ -134,11 +141,13 @@ fn cursor_cli(env: &Environment) -> Result<Option<Credential>, Failure> {
 
 fn credential(source: Source, text: &str) -> Result<Credential, Failure> {
     if text.starts_with(ENCRYPTED) {
-        let message = "Cursor keeps its token encrypted, so it cannot be used; run `cursor-usage login`";
+        let message =
+            "Cursor keeps its token encrypted, so it cannot be used; run `cursor-usage login`";
         return Err(Failure::new(Cause::EncryptedToken, message));
     }
     Token::parse(text).map(|token| Credential::new(source, token)).ok_or_else(|| {
-        let message = format!("{} is in an unknown form; run `cursor-usage login`", source.describe());
+        let message =
+            format!("{} is in an unknown form; run `cursor-usage login`", source.describe());
         Failure::new(Cause::SignedOut, message)
     })
 }

@@ -24,9 +24,15 @@ pub fn load(env: &Environment) -> Result<Option<Credential>> {
     let path = env.file(FILE);
     let login = Value::Object(jsonc::read_object(&path)?);
     let Some(secret) = login["accessToken"].as_str() else { return Ok(None) };
-    let token = Token::parse(&format!("{}::{secret}", login["userId"].as_str().unwrap_or_default()))
-        .with_context(|| format!("{} holds no usable token; run `cursor-usage login`", path.display()))?;
-    Ok(Some(Credential { captured_at: fields::time(&login["capturedAt"]), ..Credential::new(Source::Login, token) }))
+    let token =
+        Token::parse(&format!("{}::{secret}", login["userId"].as_str().unwrap_or_default()))
+            .with_context(|| {
+                format!("{} holds no usable token; run `cursor-usage login`", path.display())
+            })?;
+    Ok(Some(Credential {
+        captured_at: fields::time(&login["capturedAt"]),
+        ..Credential::new(Source::Login, token)
+    }))
 }
 
 pub fn old_cookie(store: &Map<String, Value>) -> Option<Credential> {

@@ -43,8 +43,10 @@ impl Token {
     /// Takes a bare token, `<id>::<token>`, or a whole Cookie header.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '"' | '\u{feff}'));
-        let value = percent_decode_str(cookie_value(text, COOKIE).unwrap_or(text)).decode_utf8().ok()?;
-        let (named_id, secret) = value.rsplit_once("::").map_or((None, &*value), |(id, s)| (Some(id), s));
+        let value =
+            percent_decode_str(cookie_value(text, COOKIE).unwrap_or(text)).decode_utf8().ok()?;
+        let (named_id, secret) =
+            value.rsplit_once("::").map_or((None, &*value), |(id, s)| (Some(id), s));
         // It goes into a header.
         if !secret.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.=".contains(&byte)) {
             return None;
@@ -55,7 +57,9 @@ impl Token {
         Some(Self {
             secret: Secret::new(secret),
             user_id: tail.unwrap_or(subject).into(),
-            expires_at: claims["exp"].as_f64().and_then(|exp| Timestamp::from_second(exp as i64).ok()),
+            expires_at: claims["exp"]
+                .as_f64()
+                .and_then(|exp| Timestamp::from_second(exp as i64).ok()),
         })
     }
 

@@ -48,7 +48,10 @@ pub struct ModelUse {
 pub enum Scope {
     Person,
     /// Without the user's id, an admin could be given the whole team's usage.
-    Member { team_id: u64, user_id: u64 },
+    Member {
+        team_id: u64,
+        user_id: u64,
+    },
 }
 
 impl Scope {
@@ -57,7 +60,8 @@ impl Scope {
             return Ok(Self::Person);
         }
         let team_id = cache.team.as_ref().and_then(|team| team.id).or(dashboard.credential.team_id);
-        let team_id = team_id.ok_or_else(|| unknown_shape("it does not say which team is yours"))?;
+        let team_id =
+            team_id.ok_or_else(|| unknown_shape("it does not say which team is yours"))?;
         let user_id = id(&dashboard.get("/api/auth/me", &[])?["id"]);
         Ok(Self::Member { team_id, user_id: user_id.ok_or_else(|| unknown_shape("no user id"))? })
     }
@@ -70,7 +74,8 @@ pub fn with_account<T>(
 ) -> Result<T> {
     let current = plan::current(env, Freshness::Recent)?;
     let (credential, cache) = (current.credential()?, &current.situation.cache);
-    let dashboard = Dashboard { hosts: &Hosts::new(env)?, credential, deadline: Instant::now() + TIME_LIMIT };
+    let dashboard =
+        Dashboard { hosts: &Hosts::new(env)?, credential, deadline: Instant::now() + TIME_LIMIT };
     work(&dashboard, Scope::of(&dashboard, cache)?, cache)
 }
 
@@ -123,4 +128,9 @@ fn summed(rows: &[Value], scope: Scope) -> Breakdown {
         total_cache_write_tokens: tokens(|model| model.cache_write_tokens),
         models,
     }
+}
+
+pub fn failure_json(error: &anyhow::Error) -> Value {
+    let needs_login = error.downcast_ref().is_some_and(cursor_usage::cache::Failure::needs_login);
+    json!({"ok": false, "needsLogin": needs_login, "error": format!("{error:#}")})
 }

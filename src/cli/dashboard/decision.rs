@@ -25,7 +25,8 @@ pub struct Replies<'a> {
 }
 
 pub fn payer(summary: &Value) -> Payer {
-    let team_plan = matches!(summary["membershipType"].as_str(), Some("team" | "business" | "enterprise"));
+    let team_plan =
+        matches!(summary["membershipType"].as_str(), Some("team" | "business" | "enterprise"));
     if team_plan || summary["limitType"] == "team" { Payer::Organisation } else { Payer::User }
 }
 
@@ -64,7 +65,11 @@ fn weekly(status: &Value) -> Option<(Allowance, OnDemand, Option<Period>)> {
     let on_demand = month.is_object().then(|| {
         own_on_demand(Some(month["additionalUsageOff"] != true), used(month), &month["limitCents"])
     });
-    Some((allowance, on_demand.unwrap_or_default(), period(&week["periodStart"], &week["resetsAt"])))
+    Some((
+        allowance,
+        on_demand.unwrap_or_default(),
+        period(&week["periodStart"], &week["resetsAt"]),
+    ))
 }
 
 fn own_on_demand(switched_on: Option<bool>, used: Option<Usd>, limit: &Value) -> OnDemand {
@@ -120,7 +125,9 @@ fn request_bucket(reply: &Value) -> Option<(&Value, f64)> {
     let with_limit = |bucket| Some((bucket, positive(Value::get(bucket, "maxRequestUsage")?)?));
     match reply.get("gpt-4") {
         Some(bucket) => with_limit(bucket),
-        None => reply.as_object()?.values().filter_map(with_limit).max_by(|a, b| a.1.total_cmp(&b.1)),
+        None => {
+            reply.as_object()?.values().filter_map(with_limit).max_by(|a, b| a.1.total_cmp(&b.1))
+        }
     }
 }
 
@@ -128,8 +135,10 @@ fn request_bucket(reply: &Value) -> Option<(&Value, f64)> {
 /// the seat's size is a guess, and cents against a guess could read as exhausted.
 fn requests(bucket: &Value, limit: f64, plan: &Value, team: Option<&Team>) -> Option<Allowance> {
     let from_cents = team.and(positive(&plan["used"])).map(|cents| cents / CENTS_PER_REQUEST);
-    let used = from_cents.or(number(&bucket["numRequests"])).or(number(&bucket["numRequestsTotal"]))?;
-    let limit = team.and_then(|team| team.seat_quota).map_or(limit, |seats| seats * REQUESTS_PER_SEAT);
+    let used =
+        from_cents.or(number(&bucket["numRequests"])).or(number(&bucket["numRequestsTotal"]))?;
+    let limit =
+        team.and_then(|team| team.seat_quota).map_or(limit, |seats| seats * REQUESTS_PER_SEAT);
     Some(Allowance::Requests { used: used.ceil() as u64, limit: limit.ceil() as u64 })
 }
 

@@ -35,7 +35,10 @@ pub fn reading(dashboard: &Dashboard, known: &Cache, now: Timestamp) -> Answer<F
         let mut through_twin = false;
         let summary = dashboard.get("/api/usage-summary", &[]).or_else(|failure| {
             through_twin = !failure.needs_login() && failure.cause != Cause::RateLimited;
-            through_twin.then(|| dashboard.get_twin("/auth/usage-summary").ok()).flatten().ok_or(failure)
+            through_twin
+                .then(|| dashboard.get_twin("/auth/usage-summary").ok())
+                .flatten()
+                .ok_or(failure)
         })?;
         let team_call = (decision::payer(&summary) == Payer::Organisation)
             .then(|| early_team.unwrap_or_else(ask_team));
@@ -58,13 +61,22 @@ pub fn reading(dashboard: &Dashboard, known: &Cache, now: Timestamp) -> Answer<F
         };
         let (team, caps) = team_call.map(joined).unwrap_or_default();
 
-        let replies =
-            Replies { summary: &summary, requests: &requests, weekly: weekly.as_ref(), team: team.as_ref() };
+        let replies = Replies {
+            summary: &summary,
+            requests: &requests,
+            weekly: weekly.as_ref(),
+            team: team.as_ref(),
+        };
         let reading = decision::decide(&replies, now)?;
         if !reading.holds_at(now) {
             return Err(unknown_shape("a billing cycle that has ended by this computer's clock"));
         }
-        let raw = [("usage", requests), ("summary", summary), ("hardLimit", caps), ("weekly", weekly.into())];
+        let raw = [
+            ("usage", requests),
+            ("summary", summary),
+            ("hardLimit", caps),
+            ("weekly", weekly.into()),
+        ];
         let raw = raw.into_iter().filter(|(_, reply)| !reply.is_null());
         Ok(Fetched { reading, team, raw: raw.map(|(name, reply)| (name.into(), reply)).collect() })
     })
@@ -76,7 +88,8 @@ fn team(dashboard: &Dashboard, known: Option<&Team>, now: Timestamp) -> (Option<
     if let Some(team) = known.filter(|team| within(team.fetched_at, now, HOUR)).filter(complete) {
         return (Some(team.clone()), Value::Null);
     }
-    let ask_caps = |id: u64| dashboard.post("/api/dashboard/get-hard-limit", &json!({"teamId": id})).ok();
+    let ask_caps =
+        |id: u64| dashboard.post("/api/dashboard/get-hard-limit", &json!({"teamId": id})).ok();
     thread::scope(|scope| {
         let chosen = dashboard.credential.team_id;
         let early_caps = chosen.map(|id| scope.spawn(move || ask_caps(id)));
@@ -105,7 +118,8 @@ fn own_team(reply: &Value, chosen: Option<u64>, now: Timestamp) -> Team {
     Team {
         fetched_at: now,
         id: id(&entry["id"]),
-        seat_quota: positive(&entry["requestQuotaPerSeat"]).or(positive(&entry["request_quota_per_seat"])),
+        seat_quota: positive(&entry["requestQuotaPerSeat"])
+            .or(positive(&entry["request_quota_per_seat"])),
         bills_tokens: entry["pricingStrategy"] == "tokens",
         enterprise: entry["isEnterprise"] == true,
         caps: None,
@@ -113,6 +127,10 @@ fn own_team(reply: &Value, chosen: Option<u64>, now: Timestamp) -> Team {
 }
 
 fn member_caps(reply: &Value) -> MemberCaps {
-    let dollars = |name: &str| positive(&reply[name]).filter(|cap| *cap < NO_LIMIT).map(Usd::from_dollars);
-    MemberCaps { on_demand: dollars("hardLimitPerUser"), overall: dollars("perUserMonthlyLimitDollars") }
+    let dollars =
+        |name: &str| positive(&reply[name]).filter(|cap| *cap < NO_LIMIT).map(Usd::from_dollars);
+    MemberCaps {
+        on_demand: dollars("hardLimitPerUser"),
+        overall: dollars("perUserMonthlyLimitDollars"),
+    }
 }

@@ -46,7 +46,10 @@ pub fn time(value: &Value) -> Option<Timestamp> {
 
 /// A name that is safe to show and of a sane length.
 pub fn name(value: &Value) -> Option<String> {
-    value.as_str().filter(|name| !name.is_empty()).map(|name| printable(name).chars().take(120).collect())
+    value
+        .as_str()
+        .filter(|name| !name.is_empty())
+        .map(|name| printable(name).chars().take(120).collect())
 }
 
 pub fn list(value: &Value) -> &[Value] {

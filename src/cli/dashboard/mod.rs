@@ -91,13 +91,15 @@ impl Dashboard<'_> {
     }
 
     fn agent(&self, url: &str) -> Answer<ureq::Agent> {
-        let left = self.deadline.checked_duration_since(Instant::now()).ok_or_else(verdict::timed_out)?;
+        let left =
+            self.deadline.checked_duration_since(Instant::now()).ok_or_else(verdict::timed_out)?;
         Ok(http::config(url, left).accept("application/json").build().new_agent())
     }
 }
 
 pub fn unknown_shape(what: &str) -> Failure {
-    let message = format!("Cursor's reply has a shape that is not known ({what}); try `cursor-usage update`");
+    let message =
+        format!("Cursor's reply has a shape that is not known ({what}); try `cursor-usage update`");
     Failure::new(Cause::UnknownShape, message)
 }
 

@@ -20,7 +20,8 @@ pub fn of(outcome: Result<Response<Body>, ureq::Error>) -> Answer {
     let status = response.status().as_u16();
 
     let rejected = || {
-        let message = "Cursor no longer accepts this session; sign in again, or run `cursor-usage login`";
+        let message =
+            "Cursor no longer accepts this session; sign in again, or run `cursor-usage login`";
         Failure::new(Cause::SessionExpired, message)
     };
     let mut failure = match status {
@@ -35,7 +36,10 @@ pub fn of(outcome: Result<Response<Body>, ureq::Error>) -> Answer {
         429 => Failure::new(Cause::RateLimited, "Cursor's rate limit was reached; try again later"),
         200 if page => unknown_shape("a web page"),
         200 => return json.ok_or_else(|| unknown_shape("not a JSON object")),
-        _ => Failure::new(Cause::Outage, format!("Cursor is unavailable (HTTP {status}); try again later")),
+        _ => Failure::new(
+            Cause::Outage,
+            format!("Cursor is unavailable (HTTP {status}); try again later"),
+        ),
     };
     let asked = response.headers().get("retry-after").and_then(|value| value.to_str().ok());
     failure.retry_after_seconds = asked.and_then(seconds_to_wait);
@@ -44,7 +48,8 @@ pub fn of(outcome: Result<Response<Body>, ureq::Error>) -> Answer {
 
 fn seconds_to_wait(header: &str) -> Option<i64> {
     let until = || rfc2822::DateTimeParser::new().parse_timestamp(header).ok();
-    let seconds = header.parse().ok().or_else(|| Some(until()?.as_second() - Timestamp::now().as_second()));
+    let seconds =
+        header.parse().ok().or_else(|| Some(until()?.as_second() - Timestamp::now().as_second()));
     seconds.map(|seconds| seconds.clamp(0, DAY))
 }
 
@@ -59,6 +64,9 @@ fn no_reply(error: ureq::Error) -> Failure {
         ureq::Error::BodyExceedsLimit(limit) => {
             unknown_shape(&format!("larger than the limit of {} MB", limit >> 20))
         }
-        other => Failure::new(Cause::Outage, format!("could not reach Cursor ({other}); check your connection")),
+        other => Failure::new(
+            Cause::Outage,
+            format!("could not reach Cursor ({other}); check your connection"),
+        ),
     }
 }

@@ -45,13 +45,17 @@ impl Checks {
         let mut checks = Self::default();
         let (settings, problems) = settings::layers(env).settings();
         let writable = files::stage(&env.file("probe"), b"{}", Kind::Disposable);
-        checks.add("folder", writable.map(|_| format!("{} can be written to", short_path(env, &env.folder))));
+        checks.add(
+            "folder",
+            writable.map(|_| format!("{} can be written to", short_path(env, &env.folder))),
+        );
         for problem in &problems {
             checks.push("settings", Health::Problem, problem);
         }
         checks.templates(env, &settings);
         for target in targets {
-            let enterprise = (target.host == Host::Cursor && problems.is_empty()).then(|| checks.reading(env));
+            let enterprise =
+                (target.host == Host::Cursor && problems.is_empty()).then(|| checks.reading(env));
             checks.installation(target, enterprise.flatten());
         }
         checks
@@ -76,7 +80,11 @@ impl Checks {
         let lookup = Lookup::new(env, settings, answer::workspace().as_deref().map(AsRef::as_ref));
         let (count, flaws) = templates::check(env, settings, &lookup);
         for flaw in &flaws {
-            self.push("templates", Health::Problem, format!("{flaw}; until you fix or delete it, the built-in is used"));
+            self.push(
+                "templates",
+                Health::Problem,
+                format!("{flaw}; until you fix or delete it, the built-in is used"),
+            );
         }
         if flaws.is_empty() {
             self.push("templates", Health::Ok, format!("{count} of your own"));
@@ -117,12 +125,18 @@ impl Checks {
             }
             _ => None,
         };
-        self.add(&name, problem.map_or(Ok(format!("{} entries in {file}", ours.len())), |p| Err(anyhow::Error::msg(p))));
+        self.add(
+            &name,
+            problem.map_or(Ok(format!("{} entries in {file}", ours.len())), |p| {
+                Err(anyhow::Error::msg(p))
+            }),
+        );
         if ours.is_empty() {
             return;
         }
 
-        let mut commands: Vec<_> = ours.iter().map(|(_, e)| (hooks::command(e), e.get("args").is_some())).collect();
+        let mut commands: Vec<_> =
+            ours.iter().map(|(_, e)| (hooks::command(e), e.get("args").is_some())).collect();
         commands.sort();
         commands.dedup();
         for (command, direct) in commands {
@@ -130,7 +144,9 @@ impl Checks {
         }
         for (event, _) in &ours {
             match Stamp::fired(env, host, event).time() {
-                Some(time) => self.push(event, Health::Ok, format!("last fired {}", ago(time, env.now))),
+                Some(time) => {
+                    self.push(event, Health::Ok, format!("last fired {}", ago(time, env.now)))
+                }
                 None => self.push(event, Health::Note, "has never fired"),
             }
         }
@@ -146,7 +162,11 @@ impl Checks {
         let reinstall = target.install_command();
         match places.iter().find(|place| place.exists()) {
             Some(place) if *place == rule::in_plugin(target) && enterprise == Some(true) => {
-                self.push(name, Health::Problem, format!("Enterprise turns local plugins off; run `{reinstall}` to move it"));
+                self.push(
+                    name,
+                    Health::Problem,
+                    format!("Enterprise turns local plugins off; run `{reinstall}` to move it"),
+                );
             }
             Some(place) => self.push(name, Health::Ok, short_path(target.env, place)),
             None => self.push(name, Health::Problem, format!("it is missing; run `{reinstall}`")),
@@ -156,20 +176,33 @@ impl Checks {
     /// The server is optional, so only one that is there can be a problem.
     fn servers(&mut self, target: &Target) {
         let file = install::servers_file(target);
-        let Some(text) = changes::read(&file.path).ok().flatten().filter(|t| t.contains("cursor-usage")) else { return };
+        let Some(text) =
+            changes::read(&file.path).ok().flatten().filter(|t| t.contains("cursor-usage"))
+        else {
+            return;
+        };
         let (name, reinstall) = (format!("{} MCP server", target.host), target.install_command());
         let document = match file.parse(Some(&text)) {
             Ok(document) => document,
             Err(error) => return self.add(&name, Err(error)),
         };
         if !server::find(&document, predecessor::is_server).is_empty() {
-            self.push(&name, Health::Problem, format!("it is still cursor-usage-optimizer's; run `{reinstall}`"));
+            self.push(
+                &name,
+                Health::Problem,
+                format!("it is still cursor-usage-optimizer's; run `{reinstall}`"),
+            );
         }
         for (_, entry) in server::ours(&document) {
-            let command = hooks::command(&entry).replace("${userHome}", &target.env.home.to_string_lossy());
+            let command =
+                hooks::command(&entry).replace("${userHome}", &target.env.home.to_string_lossy());
             match which::which(&command) {
                 Ok(_) => self.push(&name, Health::Ok, short_path(target.env, &file.path)),
-                Err(_) => self.push(&name, Health::Problem, format!("{command} is missing; run `{reinstall}`")),
+                Err(_) => self.push(
+                    &name,
+                    Health::Problem,
+                    format!("{command} is missing; run `{reinstall}`"),
+                ),
             }
         }
     }
@@ -192,8 +225,14 @@ fn try_command(target: &Target, command: &str, direct: bool) -> Result<String> {
                 Some(_) => format!("put {HOOK} on your PATH"),
                 None => format!("run `{reinstall}`, and undo any edit to the command"),
             };
-            anyhow::bail!("`{command}` does not work through {}: {error:#}; {fix}", transport.describe());
+            anyhow::bail!(
+                "`{command}` does not work through {}: {error:#}; {fix}",
+                transport.describe()
+            );
         }
     }
-    Ok(format!("answers through {}", Vec::from_iter(transports.iter().map(|t| t.describe())).join(" and ")))
+    Ok(format!(
+        "answers through {}",
+        Vec::from_iter(transports.iter().map(|t| t.describe())).join(" and ")
+    ))
 }

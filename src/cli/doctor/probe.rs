@@ -42,7 +42,12 @@ impl Transport {
 }
 
 /// What the command tells the agent on a first prompt.
-pub fn reminder(env: &Environment, host: Host, command: &str, transport: Transport) -> Result<String> {
+pub fn reminder(
+    env: &Environment,
+    host: Host,
+    command: &str,
+    transport: Transport,
+) -> Result<String> {
     let scratch = tempfile::tempdir()?;
     let sandbox = Environment { folder: scratch.path().into(), ..env.later() };
     Sample::Requests.cache(sandbox.now).save(&sandbox)?;
@@ -59,23 +64,42 @@ pub fn reminder(env: &Environment, host: Host, command: &str, transport: Transpo
     let mut process = match transport {
         Transport::Direct => Command::new(command),
         Transport::Stdin => shell("/bin/sh", &["-c"], command),
-        Transport::HereDocument => {
-            shell("/bin/sh", &["-c"], &format!("{command} <<'CURSOR_HOOK_EOF'\n{payload}\nCURSOR_HOOK_EOF"))
-        }
+        Transport::HereDocument => shell(
+            "/bin/sh",
+            &["-c"],
+            &format!("{command} <<'CURSOR_HOOK_EOF'\n{payload}\nCURSOR_HOOK_EOF"),
+        ),
         Transport::PowerShell => {
-            files::replace(&sandbox.file("payload"), payload.to_string().as_bytes(), Kind::Disposable)?;
+            files::replace(
+                &sandbox.file("payload"),
+                payload.to_string().as_bytes(),
+                Kind::Disposable,
+            )?;
             let call = if command.starts_with(['\'', '"']) { "& " } else { "" };
-            let script = format!("Get-Content -Raw -LiteralPath (Join-Path $env:CURSOR_USAGE_HOME payload) | {call}{command}");
-            shell("powershell", &["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"], &script)
+            let script = format!(
+                "Get-Content -Raw -LiteralPath (Join-Path $env:CURSOR_USAGE_HOME payload) | {call}{command}"
+            );
+            shell(
+                "powershell",
+                &["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"],
+                &script,
+            )
         }
     };
     process.env("CURSOR_USAGE_HOME", scratch.path());
     for name in Key::ALL.into_iter().filter_map(Key::variable) {
         process.env_remove(name);
     }
-    let input = if matches!(transport, Transport::HereDocument) { String::new() } else { payload.to_string() };
+    let input = if matches!(transport, Transport::HereDocument) {
+        String::new()
+    } else {
+        payload.to_string()
+    };
     let output = subprocess::output(&mut process, input.as_bytes(), TIME_LIMIT)?;
-    let reply: Value = serde_json::from_str(&output).ok().context("its output is not one JSON object")?;
-    let text = reply["additional_context"].as_str().or(reply["hookSpecificOutput"]["additionalContext"].as_str());
+    let reply: Value =
+        serde_json::from_str(&output).ok().context("its output is not one JSON object")?;
+    let text = reply["additional_context"]
+        .as_str()
+        .or(reply["hookSpecificOutput"]["additionalContext"].as_str());
     text.map(Into::into).context("it gave no reminder")
 }

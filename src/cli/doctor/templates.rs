@@ -38,12 +38,21 @@ pub fn check(env: &Environment, settings: &Settings, lookup: &Lookup) -> (usize,
                 Ok(None) => continue,
                 Ok(Some((_, source))) => {
                     sources += &source;
-                    flaws_of(&renderer, template, &source, &contexts(env, settings, &renderer, template))
+                    flaws_of(
+                        &renderer,
+                        template,
+                        &source,
+                        &contexts(env, settings, &renderer, template),
+                    )
                 }
                 Err(error) => vec![(None, format!("{error:#}"))],
             };
             count += 1;
-            flaws.extend(found.into_iter().map(|(line, message)| Flaw { file: file.clone(), line, message }));
+            flaws.extend(found.into_iter().map(|(line, message)| Flaw {
+                file: file.clone(),
+                line,
+                message,
+            }));
         }
         flaws.extend(strays(folder, &sources));
     }
@@ -51,7 +60,12 @@ pub fn check(env: &Environment, settings: &Settings, lookup: &Lookup) -> (usize,
 }
 
 /// Each context that the template is rendered in across the samples, with the sample's name.
-fn contexts(env: &Environment, settings: &Settings, renderer: &Renderer, template: Template) -> Vec<(Sample, Context)> {
+fn contexts(
+    env: &Environment,
+    settings: &Settings,
+    renderer: &Renderer,
+    template: Template,
+) -> Vec<(Sample, Context)> {
     // Every mode is on, so that every template is reached.
     let settings = Settings { threshold: None, verbose: true, followup: true, ..settings.clone() };
     let of_sample = |&sample: &Sample| {
@@ -61,7 +75,12 @@ fn contexts(env: &Environment, settings: &Settings, renderer: &Renderer, templat
     Sample::value_variants().iter().flat_map(of_sample).collect()
 }
 
-fn flaws_of(renderer: &Renderer, template: Template, source: &str, contexts: &[(Sample, Context)]) -> Vec<(Option<usize>, String)> {
+fn flaws_of(
+    renderer: &Renderer,
+    template: Template,
+    source: &str,
+    contexts: &[(Sample, Context)],
+) -> Vec<(Option<usize>, String)> {
     let describe = |error: &minijinja::Error| match error.detail() {
         Some(detail) => format!("{}: {detail}", error.kind()),
         None => error.kind().to_string(),
@@ -72,7 +91,9 @@ fn flaws_of(renderer: &Renderer, template: Template, source: &str, contexts: &[(
     };
     let is_global = |name: &str| renderer.engine().globals().any(|(global, _)| global == name);
     let mut unknown: Vec<_> = (compiled.undeclared_variables(true).into_iter())
-        .filter(|path| !is_global(path) && !contexts.iter().any(|(_, context)| has(&context.value(), path)))
+        .filter(|path| {
+            !is_global(path) && !contexts.iter().any(|(_, context)| has(&context.value(), path))
+        })
         .map(|path| (line_of(source, &path), format!("unknown variable `{path}`")))
         .collect();
     unknown.sort();
@@ -86,7 +107,11 @@ fn flaws_of(renderer: &Renderer, template: Template, source: &str, contexts: &[(
 /// Whether a dotted path names a real key, as opposed to any member of an unknown group.
 fn has(context: &Value, path: &str) -> bool {
     let step = |value: Value, name: &str| {
-        value.try_iter().ok()?.find(|key| key.as_str() == Some(name)).and_then(|_| value.get_attr(name).ok())
+        value
+            .try_iter()
+            .ok()?
+            .find(|key| key.as_str() == Some(name))
+            .and_then(|_| value.get_attr(name).ok())
     };
     path.split('.').try_fold(context.clone(), step).is_some()
 }
@@ -94,7 +119,8 @@ fn has(context: &Value, path: &str) -> bool {
 /// The first line with the variable inside a tag, since the same word may stand in the prose too.
 fn line_of(source: &str, path: &str) -> Option<usize> {
     let in_tag = |at: usize| {
-        let last = |marks: [&str; 2]| marks.iter().filter_map(|mark| source[..at].rfind(mark)).max();
+        let last =
+            |marks: [&str; 2]| marks.iter().filter_map(|mark| source[..at].rfind(mark)).max();
         last(["{{", "{%"]) > last(["}}", "%}"])
     };
     let (at, _) = source.match_indices(path).take(1000).find(|(at, _)| in_tag(*at))?;
@@ -103,14 +129,28 @@ fn line_of(source: &str, path: &str) -> Option<usize> {
 
 /// Files that look like templates but that nothing reads, such as `conserve.md`.
 fn strays(folder: &Path, sources: &str) -> Vec<Flaw> {
-    let names = std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|e| e.file_name().into_string().ok());
+    let names = std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|e| e.file_name().into_string().ok());
     let stray = |name: &String| {
-        let looks_like_one = [".j2", ".md", ".txt", ".jinja"].iter().any(|end| name.to_lowercase().ends_with(end));
-        let known = Template::ALL.iter().any(|t| same_file(&folder.join(t.file_name()), &folder.join(name)));
-        looks_like_one && !known && !name.starts_with('.') && name != "README.md" && !sources.contains(name.as_str())
+        let looks_like_one =
+            [".j2", ".md", ".txt", ".jinja"].iter().any(|end| name.to_lowercase().ends_with(end));
+        let known = Template::ALL
+            .iter()
+            .any(|t| same_file(&folder.join(t.file_name()), &folder.join(name)));
+        looks_like_one
+            && !known
+            && !name.starts_with('.')
+            && name != "README.md"
+            && !sources.contains(name.as_str())
     };
     let message = "no template has this name; see `cursor-usage templates list`";
-    names.filter(stray).map(|name| Flaw { file: folder.join(name), line: None, message: message.into() }).collect()
+    names
+        .filter(stray)
+        .map(|name| Flaw { file: folder.join(name), line: None, message: message.into() })
+        .collect()
 }
 
 /// Also where the disk ignores case.

@@ -94,7 +94,9 @@ impl<'a> Changes<'a> {
 
     pub fn unmerge(&mut self, file: &Shared, what: &str) -> Result<()> {
         // A file that never mentions us is none of our business, even if it is broken.
-        let Some(current) = read(&file.path)?.filter(|text| text.contains("cursor-usage")) else { return Ok(()) };
+        let Some(current) = read(&file.path)?.filter(|text| text.contains("cursor-usage")) else {
+            return Ok(());
+        };
         let after = file.without_ours(&current, &Receipt::load(self.env, &file.path))?;
         self.push(&file.path, what, Some(current), after, None)
     }
@@ -104,18 +106,25 @@ impl<'a> Changes<'a> {
     pub fn own(&mut self, path: &Path, what: &str, content: &str, wanted: bool) -> Result<()> {
         let (current, mut receipt) = (read(path)?, Receipt::load(self.env, path));
         // Git may have changed a project's line ends.
-        let mark = |text: &str| fingerprint(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        let mark =
+            |text: &str| fingerprint(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
         if !receipt.written.contains(&mark(content)) {
             receipt.written.push(mark(content));
         }
         if current.as_deref().is_some_and(|text| !receipt.written.contains(&mark(text))) {
-            self.notes.push(format!("{} is not as we wrote it, so it was left as it is.", short_path(self.env, path)));
+            self.notes.push(format!(
+                "{} is not as we wrote it, so it was left as it is.",
+                short_path(self.env, path)
+            ));
             return Ok(());
         }
         let up_to_date = current.clone().filter(|text| mark(text) == mark(content));
         let after = wanted.then(|| up_to_date.unwrap_or_else(|| content.into()));
         self.push(path, what, current, after, wanted.then_some(receipt))?;
-        self.files.iter_mut().filter(|change| change.path == path).for_each(|change| change.precious = false);
+        self.files
+            .iter_mut()
+            .filter(|change| change.path == path)
+            .for_each(|change| change.precious = false);
         Ok(())
     }
 
@@ -137,10 +146,19 @@ impl<'a> Changes<'a> {
         let locked = fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly());
         ensure!(!locked, "{} is read-only; make it writable and try again", path.display());
         if let (Some(receipt), None) = (&mut receipt, &before) {
-            receipt.new_folders = path.ancestors().skip(1).take_while(|folder| !folder.exists()).count();
+            receipt.new_folders =
+                path.ancestors().skip(1).take_while(|folder| !folder.exists()).count();
         }
         let (path, what) = (path.into(), what.into());
-        self.files.push(Change { path, what, before, after, receipt, precious: true, backup: None });
+        self.files.push(Change {
+            path,
+            what,
+            before,
+            after,
+            receipt,
+            precious: true,
+            backup: None,
+        });
         Ok(())
     }
 
@@ -173,7 +191,8 @@ impl<'a> Changes<'a> {
                 None => {
                     // A link that had no target before gets none again.
                     let created = Receipt::load(env, &change.path);
-                    let through = created.residue.as_ref().and_then(|_| change.path.canonicalize().ok());
+                    let through =
+                        created.residue.as_ref().and_then(|_| change.path.canonicalize().ok());
                     files::remove(through.as_ref().unwrap_or(&change.path))?;
                     emptied.extend(change.path.ancestors().skip(1).take(created.new_folders));
                 }

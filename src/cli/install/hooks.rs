@@ -76,12 +76,20 @@ pub fn remove(document: &Document, before: &Value, matches: impl Fn(&CstObject) 
         let Some(list) = event.array_value() else { continue };
         let doomed: Vec<_> = entries(list.clone()).into_iter().filter(&matches).collect();
         for entry in &doomed {
-            let group = entry.ancestors().find_map(|outer| outer.as_object()).filter(|o| o.get("hooks").is_some());
+            let group = entry
+                .ancestors()
+                .find_map(|outer| outer.as_object())
+                .filter(|o| o.get("hooks").is_some());
             entry.clone().remove();
-            group.filter(|g| g.array_value("hooks").is_some_and(|l| is_bare(&l.into()))).map(CstObject::remove);
+            if let Some(emptied) =
+                group.filter(|g| g.array_value("hooks").is_some_and(|l| is_bare(&l.into())))
+            {
+                emptied.remove();
+            }
         }
         removed |= !doomed.is_empty();
-        let was_there = event.decoded_name().is_some_and(|name| before["hooks"].get(name).is_some());
+        let was_there =
+            event.decoded_name().is_some_and(|name| before["hooks"].get(name).is_some());
         if !doomed.is_empty() && !was_there && is_bare(&list.into()) {
             event.remove();
         }
@@ -91,7 +99,8 @@ pub fn remove(document: &Document, before: &Value, matches: impl Fn(&CstObject) 
 
 /// Each of our entries with its event.
 pub fn ours(document: &Document) -> Vec<(String, CstObject)> {
-    let events = document.root.object_value("hooks").map(|events| events.properties()).unwrap_or_default();
+    let events =
+        document.root.object_value("hooks").map(|events| events.properties()).unwrap_or_default();
     let of_event = |event: &jsonc_parser::cst::CstObjectProp| {
         let name = event.decoded_name().unwrap_or_default();
         event.array_value().into_iter().flat_map(entries).map(move |entry| (name.clone(), entry))
@@ -101,7 +110,9 @@ pub fn ours(document: &Document) -> Vec<(String, CstObject)> {
 
 /// Cursor's lists are flat; Claude Code's hold groups.
 fn entries(list: CstArray) -> Vec<CstObject> {
-    let inside = |item: CstObject| item.array_value("hooks").map_or(vec![item], |group| objects(Some(group)));
+    let inside = |item: CstObject| {
+        item.array_value("hooks").map_or(vec![item], |group| objects(Some(group)))
+    };
     objects(Some(list)).into_iter().flat_map(inside).collect()
 }
 
@@ -111,7 +122,11 @@ pub fn is_ours(entry: &CstObject) -> bool {
 
 pub fn program(entry: &CstObject) -> Option<String> {
     let command = command(entry);
-    if entry.get("args").is_some() { Some(command) } else { shell::program(&command).map(|word| word.text) }
+    if entry.get("args").is_some() {
+        Some(command)
+    } else {
+        shell::program(&command).map(|word| word.text)
+    }
 }
 
 pub fn command(entry: &CstObject) -> String {

@@ -9,7 +9,9 @@ const EVENTS: &str = "sessionStart sessionEnd beforeSubmitPrompt preToolUse post
 
 /// What would make it reject this text, with the fix.
 pub fn flaw(text: &str) -> Option<String> {
-    let config: Value = match serde_json::from_str(&without_comments(text.trim_start_matches('\u{feff}'))) {
+    let config: Value = match serde_json::from_str(&without_comments(
+        text.trim_start_matches('\u{feff}'),
+    )) {
         Ok(config) => config,
         Err(error) => {
             return Some(format!(
@@ -29,7 +31,9 @@ pub fn flaw(text: &str) -> Option<String> {
         if !EVENTS.split(' ').any(|known| known == event) {
             Some(format!("{event:?} is not an event that we know it to have; rename or remove it"))
         } else if !entries.as_array().is_some_and(|entries| entries.iter().all(runnable)) {
-            Some(format!("each entry under {event:?} needs a command, and any timeout must be above 0"))
+            Some(format!(
+                "each entry under {event:?} needs a command, and any timeout must be above 0"
+            ))
         } else {
             None
         }
@@ -44,7 +48,10 @@ fn without_comments(mut text: &str) -> String {
         kept += before;
         text = if rest.starts_with('/') {
             &rest[rest.find('\n').unwrap_or(rest.len())..]
-        } else if rest.len() > last_close && let Some((comment, after)) = rest.strip_prefix('*').and_then(|open| open.split_once("*/")) {
+        } else if rest.len() > last_close
+            && let Some((comment, after)) =
+                rest.strip_prefix('*').and_then(|open| open.split_once("*/"))
+        {
             kept.extend(comment.matches('\n'));
             after
         } else {

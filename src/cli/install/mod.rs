@@ -76,11 +76,14 @@ pub fn installation<'a>(target: &Target<'a>, options: Options) -> Result<Changes
         predecessor::remove_rule(&mut changes, target)?;
         // The file exists only where Cursor's CLI is in use.
         if let Some(file) = cli_config(target).filter(|file| file.path.exists()) {
-            let add = |document: &Document| status_line::add(document, target).map(|ours| status_line = ours);
+            let add = |document: &Document| {
+                status_line::add(document, target).map(|ours| status_line = ours)
+            };
             changes.merge(&file, "status line", |_| Ok(()), add)?;
         }
         let merged = changes.files.iter().find(|change| change.path == hooks_file.path);
-        let text = merged.and_then(|change| change.after.clone()).or(changes::read(&hooks_file.path)?);
+        let text =
+            merged.and_then(|change| change.after.clone()).or(changes::read(&hooks_file.path)?);
         if let Some(flaw) = loader::flaw(&text.unwrap_or_default()) {
             let path = short_path(target.env, &hooks_file.path);
             changes.notes.push(format!("Cursor may load no hook from {path}: {flaw}."));
@@ -99,7 +102,8 @@ fn add_server(changes: &mut Changes, target: &Target, asked: bool) -> Result<()>
     let file = servers_file(target);
     let present = || -> Result<bool> {
         let document = file.parse(changes::read(&file.path)?.as_deref())?;
-        let old = target.host == Host::Cursor && !server::find(&document, predecessor::is_server).is_empty();
+        let old = target.host == Host::Cursor
+            && !server::find(&document, predecessor::is_server).is_empty();
         Ok(old || !server::ours(&document).is_empty())
     };
     if !asked && !present().unwrap_or(false) {
@@ -114,8 +118,12 @@ fn add_server(changes: &mut Changes, target: &Target, asked: bool) -> Result<()>
     };
     changes.merge(&file, "MCP server", replace, |document| server::add(document, target))?;
     if let Some(settings) = carried {
-        let saved = settings.iter().map(|(key, choice)| format!(" {} is saved as {choice}.", key.name()));
-        changes.notes.push(format!("Replaced cursor-usage-optimizer's server with ours.{}", String::from_iter(saved)));
+        let saved =
+            settings.iter().map(|(key, choice)| format!(" {} is saved as {choice}.", key.name()));
+        changes.notes.push(format!(
+            "Replaced cursor-usage-optimizer's server with ours.{}",
+            String::from_iter(saved)
+        ));
         changes.settings = settings;
     }
     Ok(())
@@ -142,10 +150,18 @@ pub fn is_installed(target: &Target) -> bool {
     hooks_document(target).is_ok_and(|document| !hooks::ours(&document).is_empty())
 }
 
+/// Also where the file is too broken to tell what it holds.
+pub fn mentions_us(target: &Target) -> bool {
+    files::read_text(&target.hooks_file(), files::CONFIG_LIMIT)
+        .is_ok_and(|text| text.is_some_and(|text| text.contains(HOOK)))
+}
+
 fn hooks_file(target: &Target) -> Shared<'static> {
     let strip: &dyn Fn(&Document, &Value) = match target.host {
         // Cursor needs "hooks" even when it is empty.
-        Host::Cursor => &|document, before| drop(hooks::remove(document, before, hooks::is_ours)),
+        Host::Cursor => &|document, before| {
+            hooks::remove(document, before, hooks::is_ours);
+        },
         Host::Claude => &|document, before| {
             status_line::remove(document);
             if hooks::remove(document, before, hooks::is_ours) {
@@ -178,7 +194,8 @@ fn dialect(target: &Target) -> Dialect {
 }
 
 fn remove_if_ours_and_bare(document: &Document, before: &Value, name: &str) {
-    let bare = document.root.object_value(name).is_some_and(|object| document::is_bare(&object.into()));
+    let bare =
+        document.root.object_value(name).is_some_and(|object| document::is_bare(&object.into()));
     if bare && before.get(name).is_none() {
         document::remove(&document.root, name);
     }

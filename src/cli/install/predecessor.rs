@@ -21,16 +21,20 @@ const RULE: &str = "rules/conserve-requests.mdc";
 const RULE_LENGTHS: [usize; 2] = [3738, 1576];
 
 pub fn is_hook(entry: &CstObject) -> bool {
-    let is_script = |program: &str| SCRIPTS.iter().any(|name| shell::is_program(program, &format!("{name}.sh")));
+    let is_script = |program: &str| {
+        SCRIPTS.iter().any(|name| shell::is_program(program, &format!("{name}.sh")))
+    };
     hooks::program(entry).is_some_and(|program| is_script(&program))
 }
 
 pub fn is_server(name: &str, entry: &Value) -> bool {
-    let mut words = list(&entry["args"]).iter().chain([&entry["command"]]).filter_map(Value::as_str);
+    let mut words =
+        list(&entry["args"]).iter().chain([&entry["command"]]).filter_map(Value::as_str);
     words.any(|word| {
         let word = word.replace('\\', "/");
         let from_clone = word.ends_with("/dist/index.js")
-            && (name == CLI || word.split('/').any(|part| [PACKAGE, "cursor-usage-mcp"].contains(&part)));
+            && (name == CLI
+                || word.split('/').any(|part| [PACKAGE, "cursor-usage-mcp"].contains(&part)));
         let package = word.rsplit('/').next().and_then(|file| file.split(['@', '.']).next());
         from_clone || package == Some(PACKAGE)
     })
@@ -46,9 +50,11 @@ pub fn replace_server(document: &Document, target: &Target) -> Result<Option<Vec
         let carried: &mut Vec<_> = carried.get_or_insert_default();
         let Some(variables) = entry.object_value("env") else { continue };
         for (key, name) in Key::ALL.into_iter().filter_map(|key| Some((key, key.variable()?))) {
-            let choice = jsonc::text(&member(&variables, name)).and_then(|text| key.parse(&text).ok());
+            let choice =
+                jsonc::text(&member(&variables, name)).and_then(|text| key.parse(&text).ok());
             // Its README's values are usually pasted, not chosen, and would disable every setter.
-            let chosen = choice.filter(|c| ![Choice::Percent(0.0), Choice::Switch(false)].contains(c));
+            let chosen =
+                choice.filter(|c| ![Choice::Percent(0.0), Choice::Switch(false)].contains(c));
             // A project cannot set the user's settings, so there a choice stays a variable.
             if chosen.is_none() || target.project.is_none() {
                 carried.extend(chosen.map(|choice| (key, choice)));
@@ -68,7 +74,8 @@ pub fn remove_scripts(changes: &mut Changes, target: &Target) -> Result<()> {
     for name in SCRIPTS {
         let state = [".last", ".txt", ".txt.tmp"].map(|ending| format!(".{name}{ending}"));
         for file in state.into_iter().chain([format!("{name}.sh")]) {
-            changes.delete(&target.file(&format!("hooks/{file}")), "left by cursor-usage-optimizer")?;
+            changes
+                .delete(&target.file(&format!("hooks/{file}")), "left by cursor-usage-optimizer")?;
         }
     }
     Ok(())
@@ -79,7 +86,9 @@ pub fn remove_rule(changes: &mut Changes, target: &Target) -> Result<()> {
     let Some(text) = files::read_text(&path, files::CONFIG_LIMIT)? else { return Ok(()) };
     let text = text.replace("\r\n", "\n");
     let published = RULE_LENGTHS.contains(&text.chars().count())
-        && ["alwaysApply: true", "cursor-usage", "get_usage"].iter().all(|part| text.contains(part));
+        && ["alwaysApply: true", "cursor-usage", "get_usage"]
+            .iter()
+            .all(|part| text.contains(part));
     if published {
         return changes.delete(&path, "cursor-usage-optimizer's rule");
     }

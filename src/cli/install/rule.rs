@@ -46,7 +46,8 @@ pub fn place(changes: &mut Changes, target: &Target, options: Option<Options>) -
         return changes.own(&skill(target), "/cost-track skill", &content, installing);
     }
     // Cursor reads ~/.cursor/rules only for projects below the home folder; a plugin applies anywhere.
-    let enterprise = options.and_then(|options| options.enterprise).unwrap_or_else(|| in_rules(target).exists());
+    let enterprise =
+        options.and_then(|options| options.enterprise).unwrap_or_else(|| in_rules(target).exists());
     let as_plugin = target.project.is_none() && !enterprise;
     changes.own(&in_rules(target), "rule", RULE, installing && !as_plugin)?;
     changes.own(&in_plugin(target), "rule", RULE, installing && as_plugin)?;

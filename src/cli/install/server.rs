@@ -21,10 +21,16 @@ fn runs_us(entry: &Value) -> bool {
 }
 
 /// The entries that match, with their names.
-pub fn find(document: &Document, matches: impl Fn(&str, &Value) -> bool) -> Vec<(String, CstObject)> {
+pub fn find(
+    document: &Document,
+    matches: impl Fn(&str, &Value) -> bool,
+) -> Vec<(String, CstObject)> {
     let servers = document.root.object_value(SERVERS).map(|servers| servers.properties());
-    let named = servers.into_iter().flatten().filter_map(|s| Some((s.decoded_name()?, s.object_value()?)));
-    named.filter(|(name, entry)| matches(name, &entry.to_serde_value().unwrap_or_default())).collect()
+    let named =
+        servers.into_iter().flatten().filter_map(|s| Some((s.decoded_name()?, s.object_value()?)));
+    named
+        .filter(|(name, entry)| matches(name, &entry.to_serde_value().unwrap_or_default()))
+        .collect()
 }
 
 pub fn ours(document: &Document) -> Vec<(String, CstObject)> {
@@ -48,14 +54,24 @@ pub fn add(document: &Document, target: &Target) -> Result<()> {
     }
     if present.is_empty() {
         let path = document.path.display();
-        ensure!(servers.get(CLI).is_none(), "{path} has another server named {CLI}; rename or remove it");
-        document::set(&servers, CLI, &json!({"type": "stdio", "command": program, "args": arguments(target)}));
+        ensure!(
+            servers.get(CLI).is_none(),
+            "{path} has another server named {CLI}; rename or remove it"
+        );
+        document::set(
+            &servers,
+            CLI,
+            &json!({"type": "stdio", "command": program, "args": arguments(target)}),
+        );
     }
     Ok(())
 }
 
 pub fn remove(document: &Document) {
     for (_, entry) in ours(document) {
-        entry.parent().and_then(|parent| parent.as_object_prop()).inspect(|server| server.clone().remove());
+        entry
+            .parent()
+            .and_then(|parent| parent.as_object_prop())
+            .inspect(|server| server.clone().remove());
     }
 }

@@ -57,7 +57,9 @@ pub fn words(command: &str) -> Vec<Word> {
                 open_quote = doubled;
                 doubled
             }
-            (None, '\\') => characters.next_if(|(_, next)| " '".contains(*next)).map(|n| n.1).or(Some(c)),
+            (None, '\\') => {
+                characters.next_if(|(_, next)| " '".contains(*next)).map(|n| n.1).or(Some(c))
+            }
             _ => Some(c),
         };
         if let Some(word) = words.last_mut() {
@@ -88,10 +90,12 @@ fn file_name(path: &str) -> &str {
 
 /// Whether a path as the user wrote it leads to the same file as `wanted`.
 pub fn leads_to(written: &str, wanted: &str, home: &Path) -> bool {
-    let inside = ["~/", "$HOME/", "${HOME}/", "${userHome}/"].iter().find_map(|p| written.strip_prefix(p));
+    let inside =
+        ["~/", "$HOME/", "${HOME}/", "${userHome}/"].iter().find_map(|p| written.strip_prefix(p));
     let path = inside.map_or(written.into(), |rest| home.join(rest));
     let same = || Some(path.canonicalize().ok()? == Path::new(wanted).canonicalize().ok()?);
-    written == wanted || (path.is_absolute() && Path::new(wanted).is_absolute() && same() == Some(true))
+    written == wanted
+        || (path.is_absolute() && Path::new(wanted).is_absolute() && same() == Some(true))
 }
 
 #[cfg(test)]
@@ -100,11 +104,16 @@ mod tests {
 
     #[test]
     fn a_quoted_path_is_found_again() {
-        for path in ["/a/b", "/Zoë's home/a#b;c/$x`y`", "C:/Program Files/O'Neil/x.exe", "/a=b/\"c\""] {
+        for path in
+            ["/a/b", "/Zoë's home/a#b;c/$x`y`", "C:/Program Files/O'Neil/x.exe", "/a=b/\"c\""]
+        {
             for shell in [Shell::Posix, Shell::PowerShell] {
                 let command = format!("A=1 {} statusline", quote(path, shell));
                 let word = program(&command).unwrap();
-                assert_eq!((word.text.as_str(), &command[word.range]), (path, &*quote(path, shell)));
+                assert_eq!(
+                    (word.text.as_str(), &command[word.range]),
+                    (path, &*quote(path, shell))
+                );
             }
         }
     }

@@ -18,7 +18,11 @@ pub fn add(document: &Document, target: &Target) -> Result<bool> {
         document::set(&document.root, SLOT, &json!({"type": "command", "command": command}));
         return Ok(true);
     }
-    document.root.object_value(SLOT).filter(hooks::is_ours).inspect(|ours| hooks::repoint(ours, target, &hook));
+    document
+        .root
+        .object_value(SLOT)
+        .filter(hooks::is_ours)
+        .inspect(|ours| hooks::repoint(ours, target, &hook));
     Ok(slot["command"].as_str().is_some_and(|command| command.contains(HOOK)))
 }
 

@@ -40,9 +40,10 @@ impl<'a> Target<'a> {
         match (self.host, self.project) {
             (Host::Cursor, _) => self.file("mcp.json"),
             (Host::Claude, Some(project)) => project.join(".mcp.json"),
-            (Host::Claude, None) => {
-                self.moved_claude_folder().unwrap_or_else(|| self.env.home.clone()).join(".claude.json")
-            }
+            (Host::Claude, None) => self
+                .moved_claude_folder()
+                .unwrap_or_else(|| self.env.home.clone())
+                .join(".claude.json"),
         }
     }
 
@@ -56,12 +57,20 @@ impl<'a> Target<'a> {
             return Ok(name.into());
         }
         let beside = background::program(name)?;
-        ensure!(beside.is_file(), "{} is missing; keep both programs in one folder", beside.display());
+        ensure!(
+            beside.is_file(),
+            "{} is missing; keep both programs in one folder",
+            beside.display()
+        );
         // A package manager's link outlives the versioned folder that it points into.
-        let same = |link: &PathBuf| link.is_absolute() && link.canonicalize().ok() == beside.canonicalize().ok();
+        let same = |link: &PathBuf| {
+            link.is_absolute() && link.canonicalize().ok() == beside.canonicalize().ok()
+        };
         let linked = which::which_all(name).into_iter().flatten().find(same);
         let path: PathBuf = linked.as_ref().unwrap_or(&beside).components().collect();
-        let path = path.to_str().with_context(|| format!("{} is not valid Unicode; move it", path.display()))?;
+        let path = path
+            .to_str()
+            .with_context(|| format!("{} is not valid Unicode; move it", path.display()))?;
         let path = shell::slashed(path, self.env.platform);
         ensure!(
             !path.contains("//") && !path.contains("/*"),
@@ -81,7 +90,9 @@ impl<'a> Target<'a> {
     /// The command that installs to this target.
     pub fn install_command(&self) -> String {
         let host = if self.host == Host::Claude { " --host claude" } else { "" };
-        let project = self.project.map(|p| format!(" --project {}", shell::quote(&p.to_string_lossy(), self.shell())));
+        let project = self
+            .project
+            .map(|p| format!(" --project {}", shell::quote(&p.to_string_lossy(), self.shell())));
         format!("cursor-usage install{host}{}", project.unwrap_or_default())
     }
 }

@@ -88,6 +88,12 @@ impl Query {
     }
 }
 
+pub fn day(text: &str) -> Result<Date, &'static str> {
+    // A date would also be read out of a date and time, and the time quietly dropped.
+    let date = text.parse().ok().filter(|_| text.len() <= "YYYY-MM-DD".len());
+    date.ok_or("write a day as YYYY-MM-DD, such as 2026-12-31")
+}
+
 fn claude(
     env: &Environment,
     query: &Query,

@@ -43,15 +43,20 @@ pub fn check(env: &Environment) -> Finding {
             Finding::Newer { release, dismissed }
         }
     };
-    let _ = ReleaseCheck { checked_by: VERSION.into(), last_checked_at: env.now, ..record }.save(env);
+    let _ =
+        ReleaseCheck { checked_by: VERSION.into(), last_checked_at: env.now, ..record }.save(env);
     finding
+}
+
+pub fn is_due(env: &Environment, settings: &Settings) -> bool {
+    settings.update_check
+        && ReleaseCheck::load(env).is_none_or(|last| !within(last.last_checked_at, env.now, DAY))
 }
 
 /// At most once a day, and silent whatever happens.
 pub fn check_if_due(env: &Environment, settings: &Settings) {
-    let Ok(_lock) = cursor_usage::files::lock(env, "update", std::time::Duration::ZERO) else { return };
-    let recent = ReleaseCheck::load(env).is_some_and(|last| within(last.last_checked_at, env.now, DAY));
-    if settings.update_check && !recent {
+    let lock = cursor_usage::files::lock(env, "update", std::time::Duration::ZERO);
+    if lock.is_ok() && is_due(env, settings) {
         check(env);
     }
 }

@@ -51,10 +51,13 @@ impl Installation {
     }
 
     pub fn next_step(&self) -> String {
-        let installer = if cfg!(windows) { r"installers\install.ps1" } else { "sh installers/install.sh" };
+        let installer =
+            if cfg!(windows) { r"installers\install.ps1" } else { "sh installers/install.sh" };
         match self {
             Self::Release => "Run `cursor-usage update`.".into(),
-            Self::Checkout(folder) => format!("In {folder}, run `git pull` and then `{installer}`."),
+            Self::Checkout(folder) => {
+                format!("In {folder}, run `git pull` and then `{installer}`.")
+            }
             Self::CargoGit => "Run the same `cargo install --git` again.".into(),
             Self::Cargo => "Run the same `cargo install` again, from the new version.".into(),
         }
@@ -62,21 +65,27 @@ impl Installation {
 }
 
 pub fn latest_release(env: &Environment) -> Result<Release> {
-    let published = REPOSITORY.map(|name| format!("https://api.github.com/repos/{name}/releases/latest"));
-    match (env.variable("CURSOR_USAGE_UPDATE_URL").or(published.as_deref()), Installation::of_this_copy()) {
+    let published =
+        REPOSITORY.map(|name| format!("https://api.github.com/repos/{name}/releases/latest"));
+    match (
+        env.variable("CURSOR_USAGE_UPDATE_URL").or(published.as_deref()),
+        Installation::of_this_copy(),
+    ) {
         (Some(url), _) => published_release(url),
         (None, Installation::Checkout(folder)) => newest_tag(folder.as_ref()),
         (None, _) => bail!(NO_SOURCE),
     }
 }
 
-const NO_SOURCE: &str = "this build does not know where releases are published; set CURSOR_USAGE_UPDATE_URL";
+const NO_SOURCE: &str =
+    "this build does not know where releases are published; set CURSOR_USAGE_UPDATE_URL";
 
 fn published_release(url: &str) -> Result<Release> {
     let agent = http::config(url, TIME_LIMIT).max_redirects(5).build().new_agent();
     let mut reply = agent.get(url).call().context("the release server did not answer")?;
     ensure!(reply.status() == 200, "the release server answered HTTP {}", reply.status().as_u16());
-    let release: Value = serde_json::from_slice(&http::body(&mut reply, http::REPLY_LIMIT)?).unwrap_or_default();
+    let release: Value =
+        serde_json::from_slice(&http::body(&mut reply, http::REPLY_LIMIT)?).unwrap_or_default();
     let version = release["tag_name"].as_str().and_then(version);
     Ok(Release { version: version.context("the release server named no version")? })
 }
@@ -116,7 +125,13 @@ mod tests {
         shell.args(["-c", script]).current_dir(&scratch).env_clear().env("HOME", scratch.path());
         assert!(shell.status().unwrap().success());
 
-        assert_eq!(newest_tag(&scratch.path().join("clone")).unwrap().version, Version::new(0, 10, 0));
-        assert_eq!(newest_tag(&scratch.path().join("origin")).err().unwrap().to_string(), NO_SOURCE);
+        assert_eq!(
+            newest_tag(&scratch.path().join("clone")).unwrap().version,
+            Version::new(0, 10, 0)
+        );
+        assert_eq!(
+            newest_tag(&scratch.path().join("origin")).err().unwrap().to_string(),
+            NO_SOURCE
+        );
     }
 }

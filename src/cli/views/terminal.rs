@@ -80,3 +80,32 @@ pub fn bar(share: f64, cells: usize) -> String {
     let eighths = (share.clamp(0.0, 1.0) * cells as f64 * 8.0).ceil() as usize;
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
+
+/// A label with wrapped text beside it, which starts at `column`.
+pub fn labelled(label: &str, text: &str, column: usize, width: usize) -> String {
+    let wrapped = wrap(text, column, width);
+    format!(
+        "  {DIM}{label:<pad$}{DIM:#}{}",
+        wrapped.get(column..).unwrap_or("\n"),
+        pad = column - 2
+    )
+}
+
+pub fn heading(text: &str, width: usize) -> String {
+    format!("{BOLD}{}{BOLD:#}\n", wrap(text, 0, width).trim_end())
+}
+
+/// A bar on its track, in the colour of how full it is.
+pub fn meter(pct: f64, cells: usize, style: Style) -> String {
+    let nearest = (pct / 100.0 * cells as f64).round() as usize;
+    let filled = nearest.clamp(usize::from(pct > 0.0), cells - usize::from(pct < 100.0));
+    format!("{style}{}{style:#}{DIM}{}{DIM:#}", "█".repeat(filled), "░".repeat(cells - filled))
+}
+
+pub fn urgency(pct: f64) -> Style {
+    match pct {
+        90.0.. => BAD,
+        75.0.. => WARN,
+        _ => GOOD,
+    }
+}

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::advice::Stance;
-use crate::reminder::{Form, Reminder};
 use crate::environment::Environment;
 use crate::files;
+use crate::reminder::{Form, Reminder};
 use crate::settings::Settings;
 
 pub const PROJECT_FOLDER: &str = ".cursor/usage-templates";
@@ -48,11 +48,19 @@ templates! {
 
 impl Template {
     /// Those that `reminder.md.j2` joins.
-    pub const PARTS: [Self; 7] =
-        [Self::Conserve, Self::Exhausted, Self::Followup, Self::Budget, Self::Notice, Self::Footer, Self::Custom];
+    pub const PARTS: [Self; 7] = [
+        Self::Conserve,
+        Self::Exhausted,
+        Self::Followup,
+        Self::Budget,
+        Self::Notice,
+        Self::Footer,
+        Self::Custom,
+    ];
 
     pub fn is_part_of(self, reminder: &Reminder) -> bool {
-        let exhausted = reminder.modes.stance.map(|s| matches!(s, Stance::OrgPays | Stance::UserPays));
+        let exhausted =
+            reminder.modes.stance.map(|s| matches!(s, Stance::OrgPays | Stance::UserPays));
         match self {
             Self::Conserve => exhausted == Some(false),
             Self::Exhausted => exhausted == Some(true),

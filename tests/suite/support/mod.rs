@@ -1,5 +1,9 @@
+mod cursor;
+mod events;
 mod home;
 
+pub use cursor::*;
+pub use events::*;
 pub use home::*;
 
 /// Property tests run the same cases every time, unless `PROPTEST_CASES` asks for more.

@@ -1,0 +1,32 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use cursor_usage::environment::Environment;
+
+use crate::dashboard::breakdown;
+use crate::views::{self, terminal};
+
+/// Show this Cursor cycle's cost, requests and tokens by model
+#[derive(clap::Args)]
+pub struct Breakdown {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Breakdown {
+    pub fn run(self, env: &Environment) -> Result<ExitCode> {
+        match breakdown::fetch(env) {
+            Ok(breakdown) if self.json => terminal::print_json(&breakdown)?,
+            Ok(breakdown) => {
+                terminal::print(&views::breakdown::render(&breakdown, terminal::width(env)))?
+            }
+            Err(error) if self.json => {
+                terminal::print_json(&breakdown::failure_json(&error))?;
+                return Err(error);
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,23 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use cursor_usage::environment::Environment;
+
+use crate::login;
+use crate::views::terminal;
+
+/// Delete the stored login. Cursor's own sign-in is not touched
+#[derive(clap::Args)]
+pub struct Logout {
+    /// Also delete the browser profile that cursor-usage-optimizer left
+    #[arg(long)]
+    forget_browser: bool,
+}
+
+impl Logout {
+    pub fn run(self, env: &Environment) -> Result<ExitCode> {
+        let (message, _) = login::forget(env, self.forget_browser)?;
+        terminal::print(&terminal::wrap(&message, 0, terminal::width(env)))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

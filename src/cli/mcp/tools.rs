@@ -1,0 +1,167 @@
+//! What each tool does. Arguments have been checked against the catalogue.
+
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use clap::ValueEnum;
+use cursor_usage::environment::Environment;
+use cursor_usage::host::Host;
+use cursor_usage::reminder::claim_notice;
+use cursor_usage::settings::Key;
+use cursor_usage::situation::Situation;
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
+
+use crate::answer::Answer;
+use crate::budgets::Budgets;
+use crate::credentials::Source;
+use crate::credentials::browser::BrowserLogin;
+use crate::dashboard::breakdown;
+use crate::plan::{self, Freshness};
+use crate::reports::{self, Grouping, History, Query};
+use crate::status::Status;
+use crate::{login, settings, updates};
+
+/// The agent pays for every row on each later step.
+const REPORT_ROWS: usize = 15;
+
+pub struct Call {
+    pub env: Environment,
+    pub host: Host,
+    pub arguments: Value,
+}
+
+pub struct Reply {
+    pub prose: Option<String>,
+    pub json: Value,
+}
+
+fn reply(prose: impl Into<String>, json: Value) -> Result<Reply> {
+    Ok(Reply { prose: Some(prose.into()), json })
+}
+
+pub fn get_usage(Call { env, host, arguments }: &Call) -> Result<Reply> {
+    let raw = arguments["raw"] == true;
+    let current = plan::current(
+        env,
+        if raw || arguments["refresh"] == true { Freshness::Now } else { Freshness::Recent },
+    )?;
+    let situation = &current.situation;
+    // With no hook there is no refresher, so the daily look for a release starts here.
+    if updates::is_due(env, &situation.settings) {
+        let (env, settings) = (env.clone(), situation.settings.clone());
+        std::thread::spawn(move || updates::check_if_due(&env, &settings));
+    }
+    let mut answer = Answer::new(
+        env,
+        situation,
+        (*host == Host::Cursor).then(|| claim_notice(env, situation)).flatten(),
+    );
+    if *host == Host::Claude {
+        answer.advise_as(Answer::new(
+            env,
+            &Situation::load(env, *host, situation.settings.clone(), ""),
+            None,
+        ));
+    }
+    reply(answer.usage.summary(), answer.to_json(&current, raw))
+}
+
+pub fn usage_breakdown(Call { env, .. }: &Call) -> Result<Reply> {
+    match breakdown::fetch(env) {
+        Ok(used) => reply(
+            format!("{} consumed this cycle, included usage too.", used.total_cost_dollars),
+            json!(used),
+        ),
+        Err(error) => reply(format!("{error:#}"), breakdown::failure_json(&error)),
+    }
+}
+
+/// Only reads: an agent must not be able to lift the budget that restrains it.
+pub fn report(Call { env, arguments, .. }: &Call) -> Result<Reply> {
+    let word = |name: &str| arguments[name].as_str().unwrap_or_default();
+    let day = |name: &str| {
+        arguments[name]
+            .as_str()
+            .map(reports::day)
+            .transpose()
+            .map_err(|help| anyhow!("{name}: {help}"))
+    };
+    let (by, source) = (
+        Grouping::from_str(word("by"), true).unwrap_or_default(),
+        ValueEnum::from_str(word("source"), true).ok(),
+    );
+    let query =
+        Query { source, since: day("since")?, until: day("until")?, zone: TimeZone::system() };
+    let history = History::load(env, query, &mut |_, _| {})?;
+    let report = history.report(by);
+    let left_out = report.rows.len().saturating_sub(REPORT_ROWS);
+    // The latest periods, or the dearest of anything else.
+    let rows = report.rows.iter().skip(if by.is_period() { left_out } else { 0 }).take(REPORT_ROWS);
+    let brief = |mut full: Value| {
+        let kept = ["key", "source", "project", "cost_usd", "on_demand_usd", "unpriced_models"];
+        let wanted =
+            |name: &String, value: &mut Value| kept.contains(&name.as_str()) && *value != json!([]);
+        full.as_object_mut().into_iter().for_each(|members| members.retain(wanted));
+        full
+    };
+    let budgets = Budgets::check(env, None, &mut |_, _| {})?.to_json();
+    let json = json!({
+        "rows": Vec::from_iter(rows.map(|row| brief(json!(row)))),
+        "rows_left_out": left_out,
+        "totals": brief(json!(report.totals)),
+        "basis": report.basis,
+        "warnings": report.skipped.warnings,
+        "level": budgets["level"],
+        "budgets": budgets["budgets"],
+    });
+    Ok(Reply { prose: None, json })
+}
+
+pub fn set(Call { env, arguments, .. }: &Call, key: Key) -> Result<Reply> {
+    let choice =
+        key.parse(&arguments[key.stored_name()].to_string()).map_err(anyhow::Error::msg)?;
+    let saved = settings::save(env, key, Some(choice))?;
+    let json = json!({key.stored_name(): choice.to_json(), "effective": saved.effective.to_json(), "overridden": saved.overridden});
+    reply(saved.message, json)
+}
+
+pub fn status(Call { env, .. }: &Call) -> Result<Reply> {
+    Ok(Reply { prose: None, json: Status::new(env)?.to_json() })
+}
+
+pub fn login(Call { env, arguments, .. }: &Call) -> Result<Reply> {
+    let seconds =
+        arguments["timeoutSeconds"].as_f64().unwrap_or(login::DEFAULT_PATIENCE_SECONDS as f64);
+    let (flow, env) = (BrowserLogin::begin(env)?, env.clone());
+    let (opened, address) = (flow.open(&env), flow.address.clone());
+    let finish = move || -> Result<Reply> {
+        let (message, current) =
+            login::complete(&env, flow.wait(Duration::from_secs_f64(seconds))?)?;
+        let answer = Answer::new(&env.later(), &current.situation, None);
+        reply(format!("{message} {}", answer.usage.summary()), answer.to_json(&current, false))
+    };
+    if opened {
+        return finish();
+    }
+    std::thread::spawn(finish);
+    let prose = format!(
+        "No browser started. Ask the user to open {address} within {seconds} s, then call get_usage."
+    );
+    reply(prose, json!({"ok": false, "pending": true, "url": address}))
+}
+
+pub fn logout(Call { env, arguments, .. }: &Call) -> Result<Reply> {
+    let (message, remaining) = login::forget(env, arguments["forgetBrowser"] == true)?;
+    reply(message, json!({"authSource": remaining.map_or("none", Source::key)}))
+}
+
+pub fn check_update(Call { env, .. }: &Call) -> Result<Reply> {
+    let finding = updates::check(env);
+    reply(finding.describe(), finding.to_json())
+}
+
+pub fn dismiss_update(Call { env, .. }: &Call) -> Result<Reply> {
+    let (message, version) = updates::dismiss(env)?;
+    reply(message, json!({"dismissed": version}))
+}

@@ -1,0 +1,1 @@
+//! Installers and updates.
