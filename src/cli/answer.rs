@@ -54,8 +54,9 @@ impl Answer {
         json["summary"] = self.usage.summary().into();
         json["advice"] = self.text.as_str().into();
         json["footer"] = self.footer.as_deref().into();
-        json["cached"] = (current.raw.is_none() && self.usage.ok).then_some(true).into();
-        json["sources"] = json!(current.situation.cache.sources);
+        if current.raw.is_some() {
+            json["cached"] = Value::Null;
+        }
         prune(&mut json);
         if with_raw {
             json["raw"] = current.raw.clone().unwrap_or_default().into();

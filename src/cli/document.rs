@@ -1,18 +1,18 @@
 //! A JSON file being edited in place: every byte that an edit does not touch stays as it was.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use cursor_usage::jsonc;
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
 pub struct Document {
     pub path: PathBuf,
-    pub root: CstObject,
-    tree: CstRootNode,
+    tree: RefCell<CstRootNode>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,13 +33,56 @@ impl Document {
         let tree =
             CstRootNode::parse(text, &options).map_err(|error| jsonc::invalid(path, error))?;
         let root = tree.object_value_or_create().ok_or_else(|| jsonc::not_an_object(path))?;
-        let document = Self { path: path.into(), root, tree };
-        document.refuse_repeated_keys(&document.root)?;
+        let document = Self { path: path.into(), tree: tree.into() };
+        document.refuse_repeated_keys(&root)?;
         Ok(document)
     }
 
+    pub fn root(&self) -> CstObject {
+        self.tree.borrow().object_value_or_set()
+    }
+
     pub fn text(&self) -> String {
-        self.tree.to_string()
+        self.tree.borrow().to_string()
+    }
+
+    /// The member that these keys lead to.
+    pub fn at(&self, keys: &[&str]) -> Option<CstObjectProp> {
+        let (last, parents) = keys.split_last()?;
+        parents.iter().try_fold(self.root(), |object, key| object.object_value(key))?.get(last)
+    }
+
+    pub fn remove_at(&self, keys: &[&str]) {
+        if let Some(member) = self.at(keys) {
+            self.remove(member.into());
+        }
+    }
+
+    /// Removes a list or object that holds nothing at all, not even a comment.
+    pub fn remove_if_bare(&self, keys: &[&str]) {
+        let Some(member) = self.at(keys) else { return };
+        let blank = |node: &CstNode| node.is_token() || node.is_whitespace() || node.is_newline();
+        let parts = member.value().map(|container| container.children()).unwrap_or_default();
+        let commented = member.children().iter().any(CstNode::is_comment);
+        if !commented && !parts.is_empty() && parts.iter().all(blank) {
+            self.remove(member.into());
+        }
+    }
+
+    /// Removes a member or list item. Nodes found before this must be looked up again.
+    pub fn remove(&self, node: CstNode) {
+        let Some(parent) = node.parent() else { return };
+        let comments = || parent.children().iter().filter(|child| child.is_comment()).count();
+        let before = comments();
+        let spliced = (before > 0).then(|| text_without(&node));
+        node.remove();
+        // The parser tidies up well, but takes comments on the same line along.
+        let reparsed = spliced
+            .filter(|_| comments() < before)
+            .map(|text| CstRootNode::parse(&text, &jsonc::OPTIONS));
+        if let Some(Ok(tree)) = reparsed {
+            self.tree.replace(tree);
+        }
     }
 
     /// The object under `name`, created if missing.
@@ -104,14 +147,19 @@ pub fn objects(list: Option<CstArray>) -> Vec<CstObject> {
     list.iter().flat_map(CstArray::elements).filter_map(|node| node.as_object()).collect()
 }
 
-/// Whether a list or object holds nothing at all, not even a comment.
-pub fn is_bare(container: &CstNode) -> bool {
-    let blank = |node: &CstNode| node.is_token() || node.is_whitespace() || node.is_newline();
-    container.children().iter().all(blank)
-}
-
-pub fn remove(object: &CstObject, name: &str) {
-    if let Some(property) = object.get(name) {
-        property.remove();
+/// The whole file, less exactly this node and one comma beside it.
+fn text_without(node: &CstNode) -> String {
+    let comma = node.next_siblings().chain(node.previous_siblings()).find(CstNode::is_comma);
+    let mut comma = comma.map(|comma| comma.child_index());
+    let (mut text, mut index) = (String::new(), node.child_index());
+    for container in node.ancestors() {
+        let (inner, comma) = (std::mem::take(&mut text), comma.take());
+        for (at, child) in
+            container.children().iter().enumerate().filter(|(at, _)| Some(*at) != comma)
+        {
+            text += &if at == index { inner.clone() } else { child.to_string() };
+        }
+        index = container.child_index();
     }
+    text
 }

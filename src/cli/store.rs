@@ -35,7 +35,7 @@ fn open(env: &Environment) -> Result<Store> {
 impl Store {
     pub fn get(&self, name: &str) -> Option<Value> {
         let spelled = self.spellings(|key| jsonc::same_name(key, name)).pop()?;
-        Some(document::member(&self.0.root, &spelled))
+        Some(document::member(&self.0.root(), &spelled))
     }
 
     /// The list under `name`, where a lone item counts as a list of one.
@@ -61,13 +61,13 @@ impl Store {
     fn put(&self, name: &str, is_it: impl Fn(&str) -> bool, value: Value) {
         let mut spellings = self.spellings(is_it);
         if !value.is_null() && value != Value::Array(Vec::new()) {
-            document::set(&self.0.root, spellings.pop().as_deref().unwrap_or(name), &value);
+            document::set(&self.0.root(), spellings.pop().as_deref().unwrap_or(name), &value);
         }
-        spellings.iter().filter_map(|key| self.0.root.get(key)).for_each(|extra| extra.remove());
+        spellings.iter().for_each(|extra| self.0.remove_at(&[extra]));
     }
 
     fn spellings(&self, is_it: impl Fn(&str) -> bool) -> Vec<String> {
-        let names = self.0.root.properties().into_iter().filter_map(|key| key.decoded_name());
+        let names = self.0.root().properties().into_iter().filter_map(|key| key.decoded_name());
         names.filter(|name| is_it(name)).collect()
     }
 }

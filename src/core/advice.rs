@@ -41,6 +41,7 @@ pub enum Reason {
     Exhausted(Payer),
     RequestPlan,
     Reached { pct: f64, threshold: f64 },
+    NamedPoolReached { pct: f64, threshold: f64 },
     RunsOut,
     Under { pct: f64, threshold: f64 },
 }
@@ -68,7 +69,12 @@ impl Advice {
             Some((reading, Some(pct))) => {
                 let pace = Pace::of(reading, situation.now);
                 let runs_out = pace.is_some_and(|pace| pace.projected_to_exceed == Some(true));
-                against_threshold(pct.max(reading.named_pct().unwrap_or(pct)), runs_out)
+                match against_threshold(pct.max(reading.named_pct().unwrap_or(pct)), runs_out) {
+                    Reason::Reached { pct: named, threshold } if pct < threshold => {
+                        Reason::NamedPoolReached { pct: named, threshold }
+                    }
+                    other => other,
+                }
             }
             None => {
                 let limits = || situation.claude.limits.each();
@@ -89,7 +95,10 @@ impl Advice {
         let stance = match reason {
             Reason::Exhausted(Payer::Organisation) => Some(Stance::OrgPays),
             Reason::Exhausted(Payer::User) => Some(Stance::UserPays),
-            Reason::RequestPlan | Reason::Reached { .. } | Reason::RunsOut => Some(saving),
+            Reason::RequestPlan
+            | Reason::Reached { .. }
+            | Reason::NamedPoolReached { .. }
+            | Reason::RunsOut => Some(saving),
             Reason::NoReading => (threshold == 0.0).then_some(saving),
             Reason::NoLimit | Reason::Under { .. } => None,
         };
@@ -124,6 +133,9 @@ impl fmt::Display for Reason {
             }
             Self::RequestPlan => f.write_str("that costs nothing on a request plan"),
             Self::RunsOut => f.write_str("at this pace the plan runs out before the reset"),
+            Self::NamedPoolReached { pct, threshold } => {
+                write!(f, "for named models, {}", Self::Reached { pct, threshold })
+            }
             Self::Reached { pct, threshold } | Self::Under { pct, threshold } => {
                 let side = if pct >= threshold { "has reached" } else { "is under" };
                 let (pct, threshold) = (Figure::percent(pct, 1), Figure(threshold));

@@ -118,9 +118,10 @@ impl Reminder {
         }
 
         // One piece of news at a time keeps a reminder short; the rest follows at the next event.
-        let withdraws = ended != Modes::default();
-        let rung = if withdraws { None } else { chat.next_rung(&situation.standings()) };
-        let notice = (event == Event::Prompt && rung.is_none()).then(notice).flatten();
+        let withdrawn = u8::from(ended.stance.is_some()) + u8::from(ended.followup || ended.footer);
+        let rung = if withdrawn > 0 { None } else { chat.next_rung(&situation.standings()) };
+        let has_room = event == Event::Prompt && rung.is_none() && withdrawn < 2;
+        let notice = has_room.then(notice).flatten();
         let with_footer = current.footer && (event == Event::Prompt || form == Form::Full);
         let speaks = form != Form::Extras || with_footer || notice.is_some() || rung.is_some();
         speaks.then_some(Self { form, modes, ended, with_footer, notice, rung })

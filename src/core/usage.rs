@@ -43,6 +43,9 @@ pub struct Usage {
     pub age_minutes: Option<i64>,
     /// The reading's local time, with its date unless that is today.
     pub as_of: Option<String>,
+    /// Absent when Cursor has just been asked.
+    pub cached: Option<bool>,
+    pub sources: Vec<String>,
     pub auth_source: Option<String>,
     pub activation_threshold_pct: Figure,
     pub verbose: bool,
@@ -158,6 +161,8 @@ impl Usage {
             fetched_at,
             age_minutes: fetched_at.map(|at| (now.as_second() - at.as_second()).max(0) / MINUTE),
             as_of: fetched_at.map(|at| local_time(at, *now, cache.utc_offset_seconds)),
+            cached: reading.map(|_| true),
+            sources: cache.sources.clone(),
             auth_source: cache.auth_source.clone(),
             activation_threshold_pct: Figure(advice.threshold),
             verbose: settings.verbose,

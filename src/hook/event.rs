@@ -53,7 +53,13 @@ impl Call<'_> {
         let prompt = self.event == Event::Prompt;
         if prompt && let Some(budget) = self.situation.blocker() {
             let (renderer, context) = self.voice(false);
-            let message = renderer.render(Template::Blocked, &context.with_budget(&budget));
+            let context = context.with_budget(&budget);
+            // A block with no way out would be a trap, so an empty override does not count.
+            let message =
+                Some(renderer.render(Template::Blocked, &context)).filter(|own| !own.is_empty());
+            let message = message.unwrap_or_else(|| {
+                Renderer::new(Lookup::default()).render(Template::Blocked, &context)
+            });
             return Some(match host {
                 Host::Cursor => json!({"continue": false, "user_message": message}),
                 Host::Claude => json!({"decision": "block", "reason": message}),
@@ -91,7 +97,9 @@ impl Call<'_> {
     fn take_turn(&self) -> Option<(Option<Reminder>, bool)> {
         let Self { env, event, situation, .. } = self;
         // A subagent shares its parent's session but not its context.
-        let key = [self.id, self.payload.text("agent_id").unwrap_or_default()].concat();
+        let key =
+            [situation.host.key(), self.id, self.payload.text("agent_id").unwrap_or_default()]
+                .concat();
         let extension = match event {
             Event::Finish => return None,
             Event::Start => chat::START,

@@ -1,5 +1,18 @@
 //! Black-box tests: the real programs, in a throwaway home with a cleared environment.
 
+mod budgets;
+mod claude;
 mod costs;
+mod faults;
+mod hook;
+mod install;
+mod mcp;
+mod payloads;
+mod plans;
 mod releases;
+mod settings;
+mod sign_in;
 mod support;
+mod switching;
+mod templates;
+mod wording;

@@ -114,13 +114,13 @@ impl Checks {
         let mut missing = hooks::wanted(target, false).into_iter().map(|(event, _)| event);
         let missing = missing.find(|wanted| ours.iter().all(|(event, _)| event != wanted));
         let flaw = (host == Host::Cursor).then(|| loader::flaw(&document.text())).flatten();
-        let disabled = crate::document::member(&document.root, "disableAllHooks") == true;
+        let disabled = crate::document::member(&document.root(), "disableAllHooks") == true;
         let problem = match (missing, flaw) {
             _ if ours.is_empty() => Some(format!("{file} has no entry of ours; run `{reinstall}`")),
             (Some(event), _) => Some(format!("{file} has no entry for {event}; run `{reinstall}`")),
             (_, Some(flaw)) => Some(format!("Cursor may load no hook from {file}: {flaw}")),
             _ if disabled => Some(format!("{file} sets disableAllHooks; remove that")),
-            _ if hooks::remove(&document, &serde_json::Value::Null, predecessor::is_hook) => {
+            _ if hooks::all(&document).iter().any(|(_, entry)| predecessor::is_hook(entry)) => {
                 Some(format!("{file} still runs cursor-usage-optimizer's hook; run `{reinstall}`"))
             }
             _ => None,

@@ -50,7 +50,7 @@ impl Shared<'_> {
     }
 
     fn stripped(&self, text: &str, before: Option<&str>) -> Result<String> {
-        let before = self.parse(before).ok().and_then(|document| document.root.to_serde_value());
+        let before = self.parse(before).ok().and_then(|document| document.root().to_serde_value());
         let document = self.parse(Some(text))?;
         (self.strip)(&document, &before.unwrap_or_default());
         Ok(document.text())

@@ -4,12 +4,12 @@ use anyhow::Result;
 use cursor_usage::background::HOOK;
 use cursor_usage::environment::Platform;
 use cursor_usage::host::{Event, Host};
-use jsonc_parser::cst::{CstArray, CstObject};
+use jsonc_parser::cst::{CstArray, CstObject, CstObjectProp};
 use serde_json::{Value, json};
 
 use super::Target;
 use super::shell;
-use crate::document::{self, Document, is_bare, member, objects};
+use crate::document::{self, Document, member, objects};
 
 /// The entries to merge, by event. On Windows each run costs a second of PowerShell, also where
 /// Cursor runs Claude Code's hooks, so the one after every tool must be asked for.
@@ -29,10 +29,10 @@ pub fn wanted(target: &Target, every_tool: bool) -> Vec<(String, Value)> {
 pub fn add(document: &Document, target: &Target, every_tool: bool) -> Result<()> {
     let hook = target.program(HOOK)?;
     // Cursor rejects a file without it.
-    if target.host == Host::Cursor && document.root.get("version").is_none() {
-        document.root.insert(0, "version", document::input(&json!(1)));
+    if target.host == Host::Cursor && document.root().get("version").is_none() {
+        document.root().insert(0, "version", document::input(&json!(1)));
     }
-    let events = document.object(&document.root, "hooks")?;
+    let events = document.object(&document.root(), "hooks")?;
     for (_, entry) in ours(document) {
         repoint(&entry, target, &hook);
     }
@@ -70,42 +70,37 @@ pub fn repoint(entry: &CstObject, target: &Target, path: &str) {
 
 /// Removes the entries that match, then each container that this emptied unless `before` had it.
 pub fn remove(document: &Document, before: &Value, matches: impl Fn(&CstObject) -> bool) -> bool {
-    let Some(events) = document.root.object_value("hooks") else { return false };
     let mut removed = false;
-    for event in events.properties() {
-        let Some(list) = event.array_value() else { continue };
-        let doomed: Vec<_> = entries(list.clone()).into_iter().filter(&matches).collect();
-        for entry in &doomed {
-            let group = entry
-                .ancestors()
-                .find_map(|outer| outer.as_object())
-                .filter(|o| o.get("hooks").is_some());
-            entry.clone().remove();
-            if let Some(emptied) =
-                group.filter(|g| g.array_value("hooks").is_some_and(|l| is_bare(&l.into())))
-            {
-                emptied.remove();
-            }
+    while let Some((event, entry)) = all(document).into_iter().find(|(_, entry)| matches(entry)) {
+        let group = entry.ancestors().find_map(|outer| outer.as_object());
+        let alone = |group: &CstObject| {
+            let list = group.array_value("hooks").map(|list| list.children()).unwrap_or_default();
+            list.iter()
+                .filter(|part| part.is_comment() || !(part.is_trivia() || part.is_token()))
+                .count()
+                == 1
+        };
+        document.remove(group.filter(alone).unwrap_or(entry).into());
+        if before["hooks"].get(&event).is_none() {
+            document.remove_if_bare(&["hooks", &event]);
         }
-        removed |= !doomed.is_empty();
-        let was_there =
-            event.decoded_name().is_some_and(|name| before["hooks"].get(name).is_some());
-        if !doomed.is_empty() && !was_there && is_bare(&list.into()) {
-            event.remove();
-        }
+        removed = true;
     }
     removed
 }
 
 /// Each of our entries with its event.
 pub fn ours(document: &Document) -> Vec<(String, CstObject)> {
-    let events =
-        document.root.object_value("hooks").map(|events| events.properties()).unwrap_or_default();
-    let of_event = |event: &jsonc_parser::cst::CstObjectProp| {
+    all(document).into_iter().filter(|(_, entry)| is_ours(entry)).collect()
+}
+
+pub fn all(document: &Document) -> Vec<(String, CstObject)> {
+    let events = document.root().object_value("hooks").map(|events| events.properties());
+    let of_event = |event: CstObjectProp| {
         let name = event.decoded_name().unwrap_or_default();
         event.array_value().into_iter().flat_map(entries).map(move |entry| (name.clone(), entry))
     };
-    events.iter().flat_map(of_event).filter(|(_, entry)| is_ours(entry)).collect()
+    events.into_iter().flatten().flat_map(of_event).collect()
 }
 
 /// Cursor's lists are flat; Claude Code's hold groups.

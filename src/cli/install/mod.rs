@@ -22,7 +22,7 @@ use serde_json::Value;
 
 use self::changes::{Changes, Shared};
 pub use self::target::Target;
-use crate::document::{self, Dialect, Document};
+use crate::document::{Dialect, Document};
 use crate::views::terminal::short_path;
 
 #[derive(Clone, Copy)]
@@ -164,8 +164,8 @@ fn hooks_file(target: &Target) -> Shared<'static> {
         },
         Host::Claude => &|document, before| {
             status_line::remove(document);
-            if hooks::remove(document, before, hooks::is_ours) {
-                remove_if_ours_and_bare(document, before, "hooks");
+            if hooks::remove(document, before, hooks::is_ours) && before.get("hooks").is_none() {
+                document.remove_if_bare(&["hooks"]);
             }
         },
     };
@@ -173,13 +173,7 @@ fn hooks_file(target: &Target) -> Shared<'static> {
 }
 
 pub fn servers_file(target: &Target) -> Shared<'static> {
-    let strip = &|document: &Document, before: &Value| {
-        if !server::ours(document).is_empty() {
-            server::remove(document);
-            remove_if_ours_and_bare(document, before, server::SERVERS);
-        }
-    };
-    Shared { path: target.servers_file(), dialect: dialect(target), strip }
+    Shared { path: target.servers_file(), dialect: dialect(target), strip: &server::remove }
 }
 
 fn cli_config(target: &Target) -> Option<Shared<'static>> {
@@ -191,12 +185,4 @@ fn cli_config(target: &Target) -> Option<Shared<'static>> {
 /// One comment disables the whole of a Claude Code file, permissions included.
 fn dialect(target: &Target) -> Dialect {
     if target.host == Host::Claude { Dialect::Strict } else { Dialect::Relaxed }
-}
-
-fn remove_if_ours_and_bare(document: &Document, before: &Value, name: &str) {
-    let bare =
-        document.root.object_value(name).is_some_and(|object| document::is_bare(&object.into()));
-    if bare && before.get(name).is_none() {
-        document::remove(&document.root, name);
-    }
 }

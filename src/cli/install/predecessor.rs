@@ -8,9 +8,10 @@ use jsonc_parser::cst::CstObject;
 use serde_json::{Value, json};
 
 use super::changes::Changes;
+use super::server::SERVERS;
 use super::{Target, hooks, server, shell};
 use crate::dashboard::fields::list;
-use crate::document::{self, Document, is_bare, member};
+use crate::document::{self, Document, member};
 use crate::views::terminal::short_path;
 
 const PACKAGE: &str = "cursor-usage-optimizer";
@@ -30,41 +31,42 @@ pub fn is_hook(entry: &CstObject) -> bool {
 pub fn is_server(name: &str, entry: &Value) -> bool {
     let mut words =
         list(&entry["args"]).iter().chain([&entry["command"]]).filter_map(Value::as_str);
-    words.any(|word| {
-        let word = word.replace('\\', "/");
-        let from_clone = word.ends_with("/dist/index.js")
-            && (name == CLI
-                || word.split('/').any(|part| [PACKAGE, "cursor-usage-mcp"].contains(&part)));
-        let package = word.rsplit('/').next().and_then(|file| file.split(['@', '.']).next());
-        from_clone || package == Some(PACKAGE)
-    })
+    // Our own program may well live in a folder named after the package.
+    !server::runs_us(entry)
+        && words.any(|word| {
+            let word = word.replace('\\', "/");
+            let from_clone = word.ends_with("/dist/index.js")
+                && (name == CLI
+                    || word.split('/').any(|part| [PACKAGE, "cursor-usage-mcp"].contains(&part)));
+            let package = word.rsplit('/').next().and_then(|file| file.split(['@', '.']).next());
+            from_clone || package == Some(PACKAGE)
+        })
 }
 
 /// Points its server entry at our program. Gives the settings that its variables held, if there
 /// was such an entry.
 pub fn replace_server(document: &Document, target: &Target) -> Result<Option<Vec<(Key, Choice)>>> {
     let mut carried = None;
-    for (_, entry) in server::find(document, is_server) {
+    while let Some((server, entry)) = server::find(document, is_server).pop() {
         document::set(&entry, "command", &json!(target.program(CLI)?));
         document::set(&entry, "args", &server::arguments(target));
-        let carried: &mut Vec<_> = carried.get_or_insert_default();
-        let Some(variables) = entry.object_value("env") else { continue };
+        let (carried, variables): (&mut Vec<_>, _) =
+            (carried.get_or_insert_default(), member(&entry, "env"));
+        let remove = |name| document.remove_at(&[SERVERS, &server, "env", name]);
         for (key, name) in Key::ALL.into_iter().filter_map(|key| Some((key, key.variable()?))) {
-            let choice =
-                jsonc::text(&member(&variables, name)).and_then(|text| key.parse(&text).ok());
+            let text = jsonc::text(&variables[name]).unwrap_or_default();
             // Its README's values are usually pasted, not chosen, and would disable every setter.
-            let chosen =
-                choice.filter(|c| ![Choice::Percent(0.0), Choice::Switch(false)].contains(c));
+            let pasted = [Choice::Percent(0.0), Choice::Switch(false)];
+            let chosen = key.parse(&text).ok().filter(|choice| !pasted.contains(choice));
             // A project cannot set the user's settings, so there a choice stays a variable.
-            if chosen.is_none() || target.project.is_none() {
+            let stays = text.starts_with("${") || (chosen.is_some() && target.project.is_some());
+            if !stays {
                 carried.extend(chosen.map(|choice| (key, choice)));
-                document::remove(&variables, name);
+                remove(name);
             }
         }
-        document::remove(&variables, "CURSOR_USAGE_MCP_DIR");
-        if is_bare(&variables.into()) {
-            document::remove(&entry, "env");
-        }
+        remove("CURSOR_USAGE_MCP_DIR");
+        document.remove_if_bare(&[SERVERS, &server, "env"]);
     }
     Ok(carried)
 }
@@ -83,6 +85,17 @@ pub fn remove_scripts(changes: &mut Changes, target: &Target) -> Result<()> {
 
 pub fn remove_rule(changes: &mut Changes, target: &Target) -> Result<()> {
     let path = target.file(RULE);
+    let here = std::env::current_dir().ok().filter(|_| target.project.is_none());
+    let in_project =
+        here.as_deref().map(|here| Target { project: Some(here), ..*target }.file(RULE));
+    if let Some(copy) = in_project
+        .filter(|copy| copy.exists() && copy.canonicalize().ok() != path.canonicalize().ok())
+    {
+        let copy = short_path(target.env, &copy);
+        changes.notes.push(format!(
+            "This project has {copy}; delete it, or run `cursor-usage install --project .`."
+        ));
+    }
     let Some(text) = files::read_text(&path, files::CONFIG_LIMIT)? else { return Ok(()) };
     let text = text.replace("\r\n", "\n");
     let published = RULE_LENGTHS.contains(&text.chars().count())

@@ -16,7 +16,7 @@ pub fn is_ours(name: &str, entry: &Value) -> bool {
     runs_us(entry) || (name == CLI && !predecessor::is_server(name, entry))
 }
 
-fn runs_us(entry: &Value) -> bool {
+pub fn runs_us(entry: &Value) -> bool {
     entry["command"].as_str().is_some_and(|command| shell::is_program(command, CLI))
 }
 
@@ -25,7 +25,7 @@ pub fn find(
     document: &Document,
     matches: impl Fn(&str, &Value) -> bool,
 ) -> Vec<(String, CstObject)> {
-    let servers = document.root.object_value(SERVERS).map(|servers| servers.properties());
+    let servers = document.root().object_value(SERVERS).map(|servers| servers.properties());
     let named =
         servers.into_iter().flatten().filter_map(|s| Some((s.decoded_name()?, s.object_value()?)));
     named
@@ -45,7 +45,7 @@ pub fn arguments(target: &Target) -> Value {
 }
 
 pub fn add(document: &Document, target: &Target) -> Result<()> {
-    let (program, servers) = (target.program(CLI)?, document.object(&document.root, SERVERS)?);
+    let (program, servers) = (target.program(CLI)?, document.object(&document.root(), SERVERS)?);
     let present = ours(document);
     for (_, entry) in &present {
         if !shell::leads_to(&hooks::command(entry), &program, &target.env.home) {
@@ -67,11 +67,11 @@ pub fn add(document: &Document, target: &Target) -> Result<()> {
     Ok(())
 }
 
-pub fn remove(document: &Document) {
-    for (_, entry) in ours(document) {
-        entry
-            .parent()
-            .and_then(|parent| parent.as_object_prop())
-            .inspect(|server| server.clone().remove());
+pub fn remove(document: &Document, before: &Value) {
+    for (name, _) in ours(document) {
+        document.remove_at(&[SERVERS, &name]);
+        if before.get(SERVERS).is_none() {
+            document.remove_if_bare(&[SERVERS]);
+        }
     }
 }

@@ -12,14 +12,14 @@ const SLOT: &str = "statusLine";
 /// Whether the slot now runs ours, alone or chained.
 pub fn add(document: &Document, target: &Target) -> Result<bool> {
     let hook = target.program(HOOK)?;
-    let slot = member(&document.root, SLOT);
+    let slot = member(&document.root(), SLOT);
     if slot.is_null() || slot == json!({}) {
         let command = format!("{} statusline", shell::quote(&hook, target.shell()));
-        document::set(&document.root, SLOT, &json!({"type": "command", "command": command}));
+        document::set(&document.root(), SLOT, &json!({"type": "command", "command": command}));
         return Ok(true);
     }
     document
-        .root
+        .root()
         .object_value(SLOT)
         .filter(hooks::is_ours)
         .inspect(|ours| hooks::repoint(ours, target, &hook));
@@ -29,7 +29,7 @@ pub fn add(document: &Document, target: &Target) -> Result<bool> {
 /// A line that the user has chained with ours is theirs, and stays.
 pub fn remove(document: &Document) {
     let alone = |slot: &_| hooks::is_ours(slot) && shell::words(&hooks::command(slot)).len() == 2;
-    if document.root.object_value(SLOT).is_some_and(|slot| alone(&slot)) {
-        document::remove(&document.root, SLOT);
+    if document.root().object_value(SLOT).is_some_and(|slot| alone(&slot)) {
+        document.remove_at(&[SLOT]);
     }
 }

@@ -84,6 +84,18 @@ impl Home {
         }
     }
 
+    pub fn age_stamps(&self, seconds: u64) {
+        let then = std::time::SystemTime::now() - std::time::Duration::from_secs(seconds);
+        for stamp in self.path(".cursor-usage/stamps").read_dir().unwrap().flatten() {
+            std::fs::File::options()
+                .write(true)
+                .open(stamp.path())
+                .unwrap()
+                .set_modified(then)
+                .unwrap();
+        }
+    }
+
     /// Every file in the home, by its relative path.
     pub fn files(&self) -> std::collections::BTreeMap<String, Vec<u8>> {
         let files = walkdir::WalkDir::new(&self.root)

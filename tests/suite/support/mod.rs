@@ -1,10 +1,14 @@
 mod cursor;
 mod events;
 mod home;
+mod mutation;
+#[cfg(unix)]
+mod programs;
 
 pub use cursor::*;
 pub use events::*;
 pub use home::*;
+pub use mutation::*;
 
 /// Property tests run the same cases every time, unless `PROPTEST_CASES` asks for more.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -1,0 +1,193 @@
+//! Claude Code as a host: installing, tracking, budgets, limits and the status line.
+
+use std::path::PathBuf;
+
+use jiff::{Timestamp, ToSpan};
+use serde_json::{Value, json};
+
+use crate::install::hosts_files;
+use crate::support::*;
+
+const SETTINGS: &str = ".claude/settings.json";
+const SUBMIT: &str = "UserPromptSubmit";
+
+/// Appends a call that costs $3 to a session's transcript.
+fn call(home: &Home, session: &str, time: Timestamp) -> PathBuf {
+    let file = format!(".claude/projects/-shop/{session}.jsonl");
+    let before = std::fs::read_to_string(home.path(&file)).unwrap_or_default();
+    let message = json!({"id": format!("{session}{}", before.len()), "model": "claude-sonnet-4-6", "stop_reason": "end_turn", "usage": {"output_tokens": 200_000}});
+    let line = json!({"type": "assistant", "sessionId": session, "cwd": "/shop", "timestamp": time, "message": message});
+    home.write(&file, format!("{before}{line}\n"))
+}
+
+/// Ends a turn, and waits until the background has brought the day's total to `dollars`.
+fn stop(home: &Home, session: &str, dollars: u32) {
+    let mut event = home.event("Stop", session);
+    event["transcript_path"] = json!(call(home, session, Timestamp::now()));
+    assert_eq!(
+        home.send(event.to_string().as_bytes()),
+        json!({}),
+        "anything else would start a turn"
+    );
+    eventually("the turn is tracked", || {
+        line(home, json!({"cost": {}})).contains(&format!("${dollars}.00 today"))
+    });
+}
+
+fn line(home: &Home, payload: Value) -> String {
+    run(home.command(HOOK).arg("statusline"), payload.to_string().as_bytes()).ok().trim_end().into()
+}
+
+#[test]
+fn install_keeps_strict_json_and_everything_else() {
+    let home = Home::new();
+    let theirs = "{\n  \"permissions\": {\"allow\": []},\n  \"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"say\"}]}]}\n}\n";
+    home.write(SETTINGS, theirs);
+    home.write(".claude.json", "{\"numStartups\": 3}");
+    let before = hosts_files(&home);
+    home.run(&["install", "--host", "claude", "--mcp"]).ok();
+    let settings = home.read_json(SETTINGS);
+    assert_eq!(settings["hooks"]["Stop"][0]["hooks"][0]["command"], "say");
+    assert_has(&settings["hooks"]["Stop"][1].to_string(), &["cursor-usage-hook"]);
+    assert_has(&settings["statusLine"].to_string(), &["cursor-usage-hook", "statusline"]);
+    assert_eq!(
+        home.read_json(".claude.json")["mcpServers"]["cursor-usage"]["args"],
+        json!(["mcp", "--host", "claude"])
+    );
+    assert_has(
+        &home.read(".claude/skills/cost-track/SKILL.md"),
+        &["name: cost-track", "/cursor-usage"],
+    );
+    assert_has(&home.run(&["doctor"]).ok(), &["✓ Claude Code command", "✓ /cost-track skill"]);
+    assert_has(&home.run(&["install", "--host", "claude"]).ok(), &["Already installed"]);
+    home.run(&["uninstall", "--host", "claude"]).ok();
+    assert_eq!(hosts_files(&home), before);
+
+    home.write(SETTINGS, "{ // no\n}");
+    assert_has(&home.run(&["install", "--host", "claude"]).fails(1), &["settings.json", "line 1"]);
+}
+
+#[test]
+fn a_status_line_goes_only_into_an_empty_slot() {
+    let mut home = Home::new();
+    let theirs = json!({"type": "command", "command": "starship prompt"});
+    home.write("moved/settings.json", json!({"statusLine": theirs}).to_string());
+    home.set("CLAUDE_CONFIG_DIR", "~/moved");
+    assert_has(&home.run(&["install", "--host", "claude"]).ok(), &["You have a status line"]);
+    assert_eq!(home.read_json("moved/settings.json")["statusLine"], theirs);
+
+    home.write(".cursor/cli-config.json", r#"{"version": 1}"#);
+    home.run(&["install"]).ok();
+    assert_has(&home.read(".cursor/cli-config.json"), &["statusline"]);
+    home.run(&["uninstall"]).ok();
+    assert_eq!(home.read(".cursor/cli-config.json"), r#"{"version": 1}"#);
+}
+
+#[cfg(unix)]
+#[test]
+fn both_hosts_get_one_command_so_that_cursor_drops_the_copy() {
+    let home = Home::new();
+    home.run(&["install"]).ok();
+    home.run(&["install", "--host", "claude"]).ok();
+    let claude = &home.read_json(SETTINGS)["hooks"][SUBMIT][0]["hooks"][0];
+    assert_eq!(
+        claude["command"],
+        home.read_json(".cursor/hooks.json")["hooks"][PROMPT][0]["command"]
+    );
+}
+
+#[test]
+fn the_cursor_plan_gives_no_advice_here() {
+    let cursor = crate::hook::ready("legacy-requests");
+    for event in ["SessionStart", SUBMIT, "PostToolUse", "PreCompact", "Stop", "SessionEnd"] {
+        assert_eq!(cursor.fire(event, "a"), json!({}), "{event}");
+    }
+}
+
+#[test]
+fn turns_are_tracked_and_budgets_warn_then_block() {
+    let home = Home::new();
+    call(&home, "a", Timestamp::now() - (40 * 24).hours());
+    home.run(&["budget", "set", "6", "--source", "claude", "--period", "day", "--enforce"]).ok();
+    home.run(&["budget", "set", "100", "--source", "claude", "--period", "session"]).ok();
+    assert_eq!(home.fire(SUBMIT, "a"), json!({}), "an old call counts on its own day");
+
+    stop(&home, "a", 3);
+    let reply = home.fire("PostToolUse", "a");
+    assert_eq!(reply["hookSpecificOutput"]["hookEventName"], "PostToolUse");
+    assert_has(&text_of(&reply), &["day budget: $3.00 of $6.00"]);
+    home.config("verbose", "on");
+    let footer = "Claude Usage: $6.00 this session · $3.00 today (list prices)";
+    assert_eq!(home.fire(SUBMIT, "a"), json!({"systemMessage": footer}));
+
+    stop(&home, "b", 6);
+    let reply = home.fire(SUBMIT, "a");
+    assert_eq!(reply["decision"], "block");
+    assert_has(reply["reason"].as_str().unwrap(), &["$6.00 of $6.00", "budget snooze 1h"]);
+    assert_eq!(home.fire("PostToolUse", "a").get("decision"), None);
+    let check = home.run(&["budget", "check", "--json", "--session", "a"]).json();
+    assert_eq!(
+        json!([
+            check["level"],
+            check["budgets"][0]["sessionCount"],
+            check["budgets"][1]["spent_usd"]
+        ]),
+        json!(["HARD_STOP", 2, 6])
+    );
+
+    home.age(".cursor-usage/claude-totals.json", 86_400);
+    assert_eq!(home.fire(SUBMIT, "a").get("decision"), None, "that day has ended");
+}
+
+#[test]
+fn a_day_is_the_local_calendars() {
+    let mut home = Home::new();
+    let zone = jiff::tz::TimeZone::get("Pacific/Kiritimati").unwrap();
+    let midnight = Timestamp::now().to_zoned_datetime(zone).start_of_day().unwrap().timestamp();
+    call(&home, "a", midnight - 1.second());
+    call(&home, "a", midnight);
+    let set = home
+        .set("TZ", "Pacific/Kiritimati")
+        .run(&["budget", "set", "9", "--period", "day", "--json"]);
+    assert_eq!(set.json()["budgets"][0]["spent_usd"], 3);
+}
+
+#[test]
+fn the_status_line_records_the_limits_that_drive_the_advice() {
+    let home = Home::new();
+    let resets = Timestamp::now().as_second() + 600;
+    let report = |pct| {
+        let limits = json!({"five_hour": {"used_percentage": pct, "resets_at": resets}});
+        line(
+            &home,
+            json!({"session_id": "a", "cost": {"total_cost_usd": 0.0312}, "model": {"id": "m"}, "rate_limits": limits}),
+        )
+    };
+    assert_eq!(report(23.5), "$0.03 session · 5h ▰▱▱▱▱ 24%");
+    assert_eq!(home.told(SUBMIT, "a"), "");
+    report(85.0);
+    assert_has(&report(23.5), &["85%"]);
+    let told = home.told(SUBMIT, "a");
+    assert!(told.contains("saving tokens") && !told.contains("AskQuestion"), "{told}");
+
+    let mut subagent = home.event("PostToolUse", "a");
+    subagent["agent_id"] = json!("x");
+    assert_eq!(text_of(&home.send(subagent.to_string().as_bytes())), told);
+    home.age(".cursor-usage/claude-limits.json", 601);
+    assert_has(&home.told(SUBMIT, "a"), &["no longer applies"]);
+}
+
+#[test]
+fn in_cursors_cli_the_status_line_shows_the_plan() {
+    let cursor = crate::hook::ready("ultra-exhausted");
+    cursor.run(&["budget", "set", "200", "--source", "cursor"]).ok();
+    let shown = line(
+        &cursor,
+        json!({"session_id": "a", "render_width_chars": 120, "model": {"id": "default"}}),
+    );
+    assert_eq!(
+        shown,
+        "▰▰▰▰▰ 100% · named ▰▰▰▰▰ 100% · $86.35 on-demand · cycle budget 43% of $200.00"
+    );
+    assert_eq!(run(cursor.command(HOOK).arg("statusline"), b"garbage").ok(), "\n");
+}
