@@ -1,7 +1,7 @@
 //! `install`, `uninstall` and `doctor` for Cursor.
 
 use proptest::prelude::*;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::*;
 
@@ -308,9 +308,10 @@ proptest! {
         prop_assert!(install.code == 0 || (install.code == 1 && mutations.is_some()), "{install:?}");
         if install.code == 0 {
             let installed = home.read(HOOKS);
-            prop_assert_eq!(installed.matches(" c").count() >= String::from_utf8_lossy(&bytes).matches(" c").count(), true);
-            let parsed: Value = jsonc_parser::parse_to_serde_value(&installed, &Default::default()).unwrap();
-            prop_assert!(parsed["hooks"][PROMPT].to_string().contains("cursor-usage-hook"));
+            prop_assert_eq!(installed.matches(" c").count(), String::from_utf8_lossy(&bytes).matches(" c").count());
+            let root = jsonc_parser::cst::CstRootNode::parse(&installed, &Default::default()).unwrap().object_value();
+            let entries = root.and_then(|root| root.object_value("hooks")?.array_value(PROMPT));
+            prop_assert!(entries.unwrap().to_string().contains("cursor-usage-hook"));
             home.run(&["install", "--every-tool"]).ok();
             home.run(&["uninstall"]).ok();
         }

@@ -1,0 +1,179 @@
+#!/usr/bin/env python3
+"""Time the hook, the MCP server and each command beside an empty Rust program. Prints Markdown.
+
+The programs take turns, so that a busy machine slows both. Needs Linux, rustc and GNU time.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from sandbox import McpClient, User, event
+
+Timed = Callable[[int], float]
+COMMANDS = [
+    "usage",
+    "usage --refresh",
+    "status",
+    "config set verbose off",
+    "preview --all",
+    "templates check",
+    "breakdown",
+    "budget check",
+    "install",
+    "doctor",
+]
+TOOLS = ["get_usage", "usage_breakdown", "report", "status", "check_update"]
+
+
+def compare(user: User, label: str, timed: Timed, rounds: int, empty: str) -> None:
+    # A stale reading would add a refresh to what is measured.
+    user.run("usage", "--refresh")
+    pairs = [(user.time([empty], event("", ""))[0], timed(n)) for n in range(rounds)]
+    floor, cost = (median(column) for column in zip(*pairs))
+    print(
+        f"| {label} | {floor:.2f} ms | {cost:.2f} ms | **{cost / floor:.2f}x** |",
+        flush=True,
+    )
+
+
+def hook_run(
+    user: User, payload: Callable[[int], bytes], expected: bytes, *arguments: str
+) -> Timed:
+    def timed(round_: int) -> float:
+        elapsed, output = user.time([user.hook, *arguments], payload(round_))
+        if expected not in output:
+            sys.exit(f"the hook gave {output!r}, not {expected!r}")
+        return elapsed
+
+    return timed
+
+
+def hook_cases(user: User) -> dict[str, Timed]:
+    user.told("postToolUse", "heard")
+    small, large = (event("postToolUse", "heard", size) for size in (4000, 5_000_000))
+    limits = {
+        "five_hour": {"used_percentage": 23.5, "resets_at": int(time.time()) + 9000}
+    }
+    status = json.dumps(
+        {"cost": {"total_cost_usd": 1.5}, "rate_limits": limits}
+    ).encode()
+    first = partial(event, "beforeSubmitPrompt")
+    return {
+        "Hook, quiet": hook_run(user, lambda _: small, b"{}"),
+        "Hook, speaking to a new chat": hook_run(
+            user, lambda n: first(str(n)), b"[cursor-usage]"
+        ),
+        "Status line": hook_run(user, lambda _: status, b"$1.50 session", "statusline"),
+        "Hook, quiet, 5 MB event": hook_run(user, lambda _: large, b"{}"),
+    }
+
+
+def start_server(user: User, _: int) -> float:
+    started = time.perf_counter()
+    with McpClient(user):
+        return (time.perf_counter() - started) * 1e3
+
+
+def run_command(user: User, command: str, _: int) -> float:
+    return user.time([user.cli, *command.split()])[0]
+
+
+def call_tool(client: McpClient, tool: str, _: int) -> float:
+    started = time.perf_counter()
+    client.call(tool)
+    return (time.perf_counter() - started) * 1e3
+
+
+def hook_memory(user: User, size: int) -> float:
+    payload = event("postToolUse", f"memory {size}", size)
+    command = ["time", "-f", "%M", user.hook]
+    result = subprocess.run(
+        command, env=user.env, input=payload, capture_output=True, check=True
+    )
+    return int(result.stderr) / 1024
+
+
+def server_memory(user: User) -> float:
+    with McpClient(user) as client:
+        for call in range(1000):
+            client.call("get_usage", refresh=call % 10 == 0)
+        status = Path(f"/proc/{client.server.pid}/status").read_text()
+    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024
+
+
+def burst(user: User) -> str:
+    cache = user.home / ".cursor-usage/cache.json"
+    stale = json.loads(cache.read_text()) | {"attemptedAt": "2020-01-01T00:00:00Z"}
+    cache.write_text(json.dumps(stale))
+    user.requests.clear()
+    with ThreadPoolExecutor(50) as pool:
+        texts = list(pool.map(user.told, ["postToolUse"] * 50, ["burst"] * 50))
+    time.sleep(2)
+    refreshes = user.requests.count("/api/usage-summary")
+    return f"{sum(map(bool, texts))} reminder, {refreshes} refresh"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "programs", type=Path, help="the folder with both release programs"
+    )
+    parser.add_argument("--rounds", type=int, default=1000)
+    parser.add_argument("--hook-only", action="store_true")
+    args = parser.parse_args()
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        User(Path(scratch, "home"), args.programs.resolve(), "team-requests") as user,
+    ):
+        empty = f"{scratch}/empty"
+        rustc = ["rustc", "-O", "-Cstrip=symbols", "-Cpanic=abort", "-o", empty, "-"]
+        subprocess.run(rustc, input=b"fn main() {}", check=True)
+        print("| Case | Empty program | Ours | Ratio |\n|---|--:|--:|--:|")
+        for label, timed in hook_cases(user).items():
+            compare(
+                user, label, timed, args.rounds // (10 if "MB" in label else 1), empty
+            )
+        if args.hook_only:
+            return
+        few = args.rounds // 20
+        compare(
+            user,
+            "MCP server, start to `initialize`",
+            partial(start_server, user),
+            few * 4,
+            empty,
+        )
+        with McpClient(user) as client:
+            for tool in TOOLS:
+                compare(
+                    user, f"Tool `{tool}`", partial(call_tool, client, tool), few, empty
+                )
+        user.run("budget", "set", "20", "--source", "cursor", "--json")
+        for command in COMMANDS:
+            compare(
+                user, f"`{command}`", partial(run_command, user, command), few, empty
+            )
+
+        print("\n| Check | Result |\n|---|--:|")
+        for label, size in (("4 kB", 4000), ("5 MB", 5_000_000)):
+            print(
+                f"| Hook's peak memory, speaking, {label} event | {hook_memory(user, size):.1f} MB |"
+            )
+        print(
+            f"| Server's peak memory after 1,000 calls | {server_memory(user):.1f} MB |"
+        )
+        print(f"| 50 hooks at once, one chat, stale reading | {burst(user)} |")
+
+
+if __name__ == "__main__":
+    main()
