@@ -15,6 +15,9 @@ from pathlib import Path
 from typing import Any, Self
 
 SCENARIOS = Path(__file__).parent.parent / "tests/fixtures/scenarios"
+HELLO = {
+ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"},
+}
 
 
 def load_scenario(name: str) -> Any:
@@ -133,13 +136,7 @@ class McpClient:
         self.server = subprocess.Popen(
             [user.cli, "mcp"], env=user.env, cwd=user.home, stdin=pipe, stdout=pipe
         )
-        client = {"name": "bench", "version": "1"}
-        hello = {
-            "protocolVersion": "2025-06-18",
-            "capabilities": {},
-            "clientInfo": client,
-        }
-        self.greeting = self.ask("initialize", hello)
+        self.greeting = self.ask("initialize", HELLO)
 
     def __enter__(self) -> Self:
         self.send({"method": "notifications/initialized"})

@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from sandbox import McpClient, User, event
+from sandbox import HELLO, McpClient, User, event
 
 Timed = Callable[[int], float]
 COMMANDS = [
@@ -79,9 +79,12 @@ def hook_cases(user: User) -> dict[str, Timed]:
 
 
 def start_server(user: User, _: int) -> float:
-    started = time.perf_counter()
-    with McpClient(user):
-        return (time.perf_counter() - started) * 1e3
+    """Up to its exit, which is a little more than up to its reply."""
+    request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO}
+    elapsed, output = user.time([user.cli, "mcp"], json.dumps(request).encode() + b"\n")
+    if b"serverInfo" not in output:
+        sys.exit(f"the server gave {output!r}")
+    return elapsed
 
 
 def run_command(user: User, command: str, _: int) -> float:
@@ -158,6 +161,7 @@ def main() -> None:
                 compare(
                     user, f"Tool `{tool}`", partial(call_tool, client, tool), few, empty
                 )
+        user.run("install")
         user.run("budget", "set", "20", "--source", "cursor", "--json")
         for command in COMMANDS:
             compare(

@@ -6,7 +6,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from rs_bpe.bpe import openai
+from rs_bpe.bpe import openai  # type: ignore[import-not-found]
 from sandbox import McpClient, User
 
 PLANS = {

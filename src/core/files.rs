@@ -13,6 +13,8 @@ use serde::de::DeserializeOwned;
 use crate::environment::Environment;
 
 pub const CONFIG_LIMIT: u64 = 8 << 20;
+/// How the name of a file being written begins and ends.
+const STAGING: (&str, &str) = (".cursor-usage-", ".tmp");
 
 /// The file's bytes, or `None` if there is no such file.
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
@@ -70,7 +72,7 @@ pub fn stage(path: &Path, bytes: &[u8], kind: Kind) -> Result<Staged> {
         let target = follow_links(path)?;
         let folder = target.parent().unwrap_or(Path::new("."));
         let mut builder = tempfile::Builder::new();
-        builder.prefix(".cursor-usage-").suffix(".tmp");
+        builder.prefix(STAGING.0).suffix(STAGING.1);
         if kind == Kind::Shared {
             fs::create_dir_all(folder)?;
             #[cfg(unix)]
@@ -110,6 +112,22 @@ impl Staged {
             }
             (temporary, tries) = (failure.path, tries + 1);
             sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+/// Deletes what a killed process left half written in this folder, if it is at least this old.
+pub fn sweep(folder: &Path, age: Duration) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let staged = |name: &str| name.starts_with(STAGING.0) && name.ends_with(STAGING.1);
+        let old = || {
+            entry
+                .metadata()
+                .and_then(|file| file.modified())
+                .is_ok_and(|at| at.elapsed().unwrap_or_default() >= age)
+        };
+        if entry.file_name().to_str().is_some_and(staged) && old() {
+            let _ = fs::remove_file(entry.path());
         }
     }
 }

@@ -9,6 +9,7 @@ mod install;
 mod mcp;
 mod payloads;
 mod plans;
+mod real_clients;
 mod releases;
 mod settings;
 mod sign_in;

@@ -26,6 +26,7 @@ impl Refresh {
             None => plan::refresh_if_due(env, &layers),
         };
         updates::check_if_due(env, &layers.settings().0);
+        cursor_usage::files::sweep(&env.folder, std::time::Duration::from_secs(60));
         refreshed.and(pruning::prune(env)).map(|()| ExitCode::SUCCESS)
     }
 }

@@ -78,6 +78,7 @@ fn purge(env: &Environment) -> Result<()> {
             if kind.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
         deleted.with_context(|| format!("could not delete {}", path.display()))?;
     }
+    cursor_usage::files::sweep(&env.folder, std::time::Duration::ZERO);
     let _ = fs::remove_dir(&env.folder);
     Ok(())
 }

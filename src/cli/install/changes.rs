@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use cursor_usage::environment::Environment;
@@ -165,6 +166,10 @@ impl<'a> Changes<'a> {
     /// Makes the changes, or gives `false` if someone else has edited one of the files meanwhile.
     pub fn apply(&mut self) -> Result<bool> {
         let env = self.env;
+        // The caller holds the lock, so no other installer is writing beside these files.
+        for folder in self.files.iter().filter_map(|change| change.path.parent()) {
+            files::sweep(folder, Duration::ZERO);
+        }
         let mut staged = Vec::new();
         for change in &mut self.files {
             let stage = |text: &String| files::stage(&change.path, text.as_bytes(), Kind::Shared);
