@@ -3,6 +3,7 @@
 mod budgets;
 mod claude;
 mod costs;
+mod docs;
 mod faults;
 mod hook;
 mod install;
