@@ -1,20 +1,32 @@
 //! Deleting the state of chats that have gone quiet. Only the background does this.
 
-use std::fs;
+use std::fs::{self, DirEntry};
 
 use anyhow::Result;
-use cursor_usage::chat;
+use cursor_usage::chat::{self, Chat};
 use cursor_usage::environment::Environment;
+use cursor_usage::files;
 use cursor_usage::period::{DAY, within};
+
+use crate::ledger::Ledger;
 
 const KEPT_FOR: i64 = 14 * DAY;
 
+/// A file that says where its chat took place is kept until the ledger has that.
 pub fn prune(env: &Environment) -> Result<()> {
-    for entry in fs::read_dir(env.file(chat::FOLDER)).into_iter().flatten() {
-        let entry = entry?;
-        if !within(entry.metadata()?.modified()?.try_into()?, env.now, KEPT_FOR) {
-            cursor_usage::files::remove(&entry.path())?;
+    let touched = |file: &DirEntry| file.metadata().ok()?.modified().ok()?.try_into().ok();
+    let is_old = |file: &DirEntry| touched(file).is_some_and(|at| !within(at, env.now, KEPT_FOR));
+    let mut placed = Vec::new();
+    for file in fs::read_dir(env.file(chat::FOLDER)).into_iter().flatten().flatten().filter(is_old)
+    {
+        let path = file.path();
+        match Chat::peek(&path).and_then(|chat| chat.place) {
+            Some(place) => placed.push((path, place)),
+            None => _ = files::remove(&path)?,
         }
     }
-    Ok(())
+    if !placed.is_empty() {
+        Ledger::open(env)?.store_places(placed.iter().map(|(_, place)| place))?;
+    }
+    placed.iter().try_for_each(|(path, _)| files::remove(path).map(drop))
 }

@@ -1,11 +1,14 @@
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use cursor_usage::environment::Environment;
+use cursor_usage::files::{self, Kind};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::Misuse;
+use crate::budgets::Budgets;
 use crate::reports::{Grouping, History, Query, Source, day};
 use crate::views::costs::progress::ScanProgress;
 use crate::views::{costs, terminal};
@@ -37,6 +40,9 @@ pub struct Report {
     /// Print CSV
     #[arg(long, group = "format")]
     csv: bool,
+    /// Write a page with charts, budgets and findings, which needs no network
+    #[arg(long, group = "format", value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 impl Report {
@@ -48,20 +54,39 @@ impl Report {
                 Misuse(format!("--since {since} is after --until {until}; swap them"))
             );
         }
+        if let Some(path) = self.html.as_ref().filter(|path| path.exists() && !path.is_file()) {
+            let path = path.display();
+            bail!(Misuse(format!("{path} is not a regular file; name one, such as report.html")));
+        }
         let query =
             Query { source, since, until, zone: self.timezone.unwrap_or_else(TimeZone::system) };
-        let history = History::load(env, query, &mut ScanProgress::shown(true))?;
+        let history = History::load_watched(
+            env,
+            query,
+            &mut ScanProgress::shown(true),
+            ScanProgress::of_fetch(),
+        )?;
+        history.skipped.warnings.iter().for_each(|warning| terminal::warn(warning));
+        if let Some(path) = &self.html {
+            return write_page(env, &history, path).map(|()| ExitCode::SUCCESS);
+        }
         let report = history.report(self.by);
-        report.skipped.warnings.iter().for_each(|warning| terminal::warn(warning));
         if self.json {
             terminal::print_json(&report)?;
         } else if self.csv {
             terminal::print(&costs::csv::render(&report, self.breakdown)?)?;
         } else {
-            terminal::print(&costs::report::render(env, &history.prices, &report, self.breakdown))?;
+            terminal::print(&costs::report::render(env, &history, &report, self.breakdown))?;
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn write_page(env: &Environment, history: &History, path: &Path) -> Result<()> {
+    let budgets = Budgets::check(env, None, &mut ScanProgress::shown(true));
+    let page = costs::page::render(env, history, budgets)?;
+    files::replace(&std::path::absolute(path)?, page.as_bytes(), Kind::Shared)?;
+    terminal::print(&format!("Wrote {}", terminal::short_path(env, path)))
 }
 
 fn zone(name: &str) -> Result<TimeZone, &'static str> {

@@ -1,10 +1,13 @@
 //! Cursor's dashboard service. Its endpoints are undocumented, so replies are read leniently and a
 //! shape that we do not know is a failure, never a zero.
 
+mod billing_items;
 pub mod breakdown;
 mod decision;
+pub mod events;
 pub mod fetch;
 pub mod fields;
+pub mod history;
 mod verdict;
 
 use std::time::{Duration, Instant};

@@ -5,12 +5,15 @@
 
 mod bookmark;
 mod calls;
+mod events;
 mod query;
 mod scan;
 mod sync;
 mod totals;
+mod workspaces;
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -19,6 +22,7 @@ use cursor_usage::files;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, ToSql};
 
+pub use self::events::Account;
 pub use self::query::{Scope, Session};
 pub use self::sync::{Progress, Skipped};
 use crate::transcripts::Id;
@@ -28,23 +32,28 @@ const VERSION: i32 = 1;
 const APPLICATION: i32 = 0x4355_7367;
 const PATIENCE: Duration = Duration::from_secs(120);
 const DAMAGED: &str = "it is damaged and was left alone; restore a copy, or move it away to start \
-                       again from the transcripts that remain";
+                       again from the history that remains";
 
 pub struct Ledger {
     db: Connection,
     path: PathBuf,
+    verified: bool,
 }
 
 impl Ledger {
     /// Opens the ledger, creating it if need be.
     pub fn open(env: &Environment) -> Result<Self> {
         let path = location(env);
-        // Closing a file drops all of this process's SQLite locks on it, so leave an old one shut.
+        // Closing a file drops all of this process's SQLite locks on it, so leave an old one shut,
+        // and let no other thread use a new one before it is.
+        static CREATING: Mutex<()> = Mutex::new(());
+        let creating = CREATING.lock();
         if !path.exists() {
             files::open_private(&path).with_context(|| {
                 format!("could not create {} (check its folder's permissions)", path.display())
             })?;
         }
+        drop(creating);
         Self::connect(&path, &path)
     }
 
@@ -72,7 +81,7 @@ impl Ledger {
 
     fn connect(file: &Path, path: &Path) -> Result<Self> {
         let db = Connection::open(file).map_err(|error| explain(path, error.into()))?;
-        let mut ledger = Self { db, path: path.to_owned() };
+        let mut ledger = Self { db, path: path.to_owned(), verified: false };
         ledger.attempt(|db| {
             db.busy_timeout(PATIENCE)?;
             db.set_prepared_statement_cache_capacity(32);
@@ -81,6 +90,14 @@ impl Ledger {
             if version == 0 { create(db) } else { Ok(()) }
         })?;
         Ok(ledger)
+    }
+
+    fn verify_once(&mut self) -> Result<()> {
+        if !self.verified {
+            self.attempt(verify)?;
+            self.verified = true;
+        }
+        Ok(())
     }
 
     /// Runs some work, and gives any failure the ledger's path and a way out.

@@ -13,7 +13,7 @@ use super::Ledger;
 use super::bookmark::Bookmark;
 use super::totals::{self, QUARTER_MS, UNDATED};
 use crate::prices::{Billable, Prices, Tariff};
-use crate::reports::{Entry, Figures, Source, Tokens};
+use crate::reports::{Entry, Figures, Habits, Source, Tokens};
 use crate::transcripts::{Id, Transcript, UNKNOWN};
 
 pub enum Scope<'a> {
@@ -72,7 +72,7 @@ impl Ledger {
     }
 }
 
-fn name(db: &Connection, id: Id) -> rusqlite::Result<String> {
+pub fn name(db: &Connection, id: Id) -> rusqlite::Result<String> {
     db.prepare_cached("SELECT name FROM names WHERE id = ?")?.query_row([id], |row| row.get(0))
 }
 
@@ -128,6 +128,7 @@ impl Labels<'_> {
             session: session.clone(),
             project: project.clone(),
             priced,
+            habits: Habits::default(),
             figures: Figures::new(row.get::<_, i64>(12)? as u64, tokens, cost),
         })
     }

@@ -1,6 +1,6 @@
 -- Version 1. Times are Unix milliseconds, and an id is the XXH3-64 hash of a text.
 
--- Model ids and session ids.
+-- Model ids, session ids and chat ids.
 CREATE TABLE names (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
 
 CREATE TABLE sessions (id INTEGER PRIMARY KEY, project TEXT, project_rank INTEGER, started INTEGER, ended INTEGER);
@@ -38,3 +38,19 @@ CREATE INDEX totals_by_time ON totals (quarter);
 -- The prompt sizes that `totals.above` tells apart.
 CREATE TABLE thresholds (tokens INTEGER PRIMARY KEY);
 INSERT INTO thresholds VALUES (100000), (200000);
+
+-- Cursor accounts. The id is the user id's. Every call before `through` has been asked for, and
+-- `fetched` is when a fetch last reached the present. The greatest `seen` was fetched last.
+CREATE TABLE accounts (id INTEGER PRIMARY KEY, seen INTEGER, through INTEGER, fetched INTEGER, billing_v2 INTEGER);
+
+-- Cursor's calls, which have no id: `key` hashes the call and its number among those just like it.
+-- `cost` is in nano-dollars, and null where Cursor does not give it.
+CREATE TABLE events (
+  account INTEGER, time INTEGER, key INTEGER, model INTEGER, chat INTEGER,
+  input INTEGER, output INTEGER, cache_write INTEGER, cache_read INTEGER,
+  cost INTEGER, on_demand INTEGER, max_mode INTEGER,
+  PRIMARY KEY (account, time, key)
+) WITHOUT ROWID;
+
+-- Where each Cursor chat took place, as the hook saw it.
+CREATE TABLE workspaces (chat TEXT PRIMARY KEY, path TEXT NOT NULL) WITHOUT ROWID;

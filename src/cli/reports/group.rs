@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::{Entry, Figures, Source};
+use super::{Entry, Figures, Source, UNATTRIBUTED};
 use crate::transcripts::UNKNOWN;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -35,7 +35,7 @@ pub struct Row {
     pub summary: Summary,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Summary {
     #[serde(flatten)]
     pub figures: Figures,
@@ -47,7 +47,7 @@ pub struct Summary {
     pub models: Vec<ModelShare>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct ModelShare {
     pub model: String,
     #[serde(flatten)]
@@ -61,7 +61,9 @@ impl Summary {
         let mut models = BTreeMap::<&str, (Figures, bool)>::new();
         for entry in entries {
             figures += entry.figures;
-            sessions.insert(&entry.session);
+            if &*entry.session != UNATTRIBUTED {
+                sessions.insert(&entry.session);
+            }
             let (sum, unpriced) = models.entry(&entry.model).or_default();
             *sum += entry.figures;
             *unpriced |= !entry.priced;
@@ -122,20 +124,22 @@ impl Grouping {
         rows
     }
 
-    fn key<'a>(self, entry: &'a Entry, zone: &TimeZone) -> Key<'a> {
-        let period = |start: fn(Date) -> Date| match entry.time {
-            Some(time) => Key::Period(start(zone.to_datetime(time).date())),
-            None => Key::Name(UNKNOWN),
-        };
+    /// The first day of the period that holds this one.
+    pub fn start(self, day: Date) -> Date {
         match self {
-            Self::Day => period(|day| day),
-            Self::Week => {
-                period(|day| day.saturating_sub(day.weekday().to_monday_zero_offset().days()))
-            }
-            Self::Month => period(Date::first_of_month),
-            Self::Model => Key::Name(&entry.model),
-            Self::Project => Key::Name(&entry.project),
-            Self::Session => Key::Name(&entry.session),
+            Self::Week => day.saturating_sub(day.weekday().to_monday_zero_offset().days()),
+            Self::Month => day.first_of_month(),
+            _ => day,
+        }
+    }
+
+    fn key<'a>(self, entry: &'a Entry, zone: &TimeZone) -> Key<'a> {
+        match (self, entry.time) {
+            (Self::Model, _) => Key::Name(&entry.model),
+            (Self::Project, _) => Key::Name(&entry.project),
+            (Self::Session, _) => Key::Name(&entry.session),
+            (_, Some(time)) => Key::Period(self.start(zone.to_datetime(time).date())),
+            (_, None) => Key::Name(UNKNOWN),
         }
     }
 }

@@ -1,20 +1,30 @@
 //! Cost over time, as values that a terminal, a file or a tool can show.
 
+mod cursor;
 mod figures;
+pub mod findings;
 mod group;
+pub mod timeline;
+
+use std::sync::mpsc;
+use std::thread;
 
 use anyhow::Result;
+use cursor_usage::cache::Cache;
 use cursor_usage::environment::Environment;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-pub use self::figures::{CostSplit, Entry, Figures, Source, Tokens};
+pub use self::figures::{CostSplit, Entry, Figures, Habits, Source, Tokens, UNATTRIBUTED};
 pub use self::group::{Grouping, Row, Summary};
 use crate::ledger::{Ledger, Progress, Scope, Skipped};
 use crate::prices::Prices;
 use crate::transcripts::locate;
+
+const CURSOR_BASIS: &str = "What Cursor debited, included use too. Only the on-demand part is \
+                            billed on top of the plan.";
 
 /// Which part of the past to look at. Both days are included.
 pub struct Query {
@@ -27,10 +37,13 @@ pub struct Query {
 
 /// The spending that a query found. Any number of reports can be made from it.
 pub struct History {
-    query: Query,
+    pub query: Query,
+    /// In the order of `Source`.
     entries: Vec<Entry>,
-    skipped: Skipped,
+    pub skipped: Skipped,
     pub prices: Prices,
+    /// The last reading of the Cursor plan that this history belongs to.
+    pub plan: Option<Cache>,
 }
 
 #[derive(Serialize)]
@@ -41,41 +54,130 @@ pub struct Report<'a> {
     pub until: Option<Date>,
     pub rows: Vec<Row>,
     pub totals: Summary,
+    /// Those with any rows.
+    pub sources: Vec<Subtotal>,
     pub basis: String,
     #[serde(flatten)]
     pub skipped: &'a Skipped,
 }
 
+/// One source's part of the totals. The sources' costs are different kinds of figure.
+#[derive(Serialize)]
+pub struct Subtotal {
+    pub source: Source,
+    pub basis: String,
+    #[serde(flatten)]
+    pub summary: Summary,
+}
+
 impl History {
     /// Brings the ledger up to date, and reads it.
-    pub fn load(env: &Environment, query: Query, progress: Progress) -> Result<Self> {
-        let prices = Prices::load(env)?;
-        let (entries, skipped) = match query.source {
-            None | Some(Source::Claude) => claude(env, &query, &prices, progress)?,
-        };
-        Ok(Self { query, entries, skipped, prices })
+    pub fn load(env: &Environment, query: Query, scanned: Progress) -> Result<Self> {
+        Self::load_watched(env, query, scanned, |_| {})
+    }
+
+    /// Also tells `fetched` how many rows have come from Cursor, once the scan is over.
+    pub fn load_watched(
+        env: &Environment,
+        query: Query,
+        scanned: Progress,
+        mut fetched: impl FnMut(u64),
+    ) -> Result<Self> {
+        let (cursor, claude) = thread::scope(|scope| {
+            let (query, (pages, arrivals)) = (&query, mpsc::channel());
+            let cursor = scope.spawn(move || cursor::update(env, query, &|n| _ = pages.send(n)));
+            let wanted = query.source != Some(Source::Cursor);
+            let claude = wanted.then(|| claude(env, query, scanned)).transpose();
+            let mut rows = 0;
+            for page in arrivals {
+                rows += page as u64;
+                fetched(rows);
+            }
+            (cursor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), claude)
+        });
+
+        let mut failures = Vec::new();
+        let (from_claude, mut skipped, prices) = claude
+            .unwrap_or_else(|error| {
+                failures.push((Source::Claude, error));
+                None
+            })
+            .unwrap_or_default();
+        let (mut entries, mut plan) = (Vec::new(), None);
+        let read = cursor.and_then(|updated| {
+            let Some(mut updated) = updated else { return Ok(()) };
+            entries = updated.ledger.cursor_entries(updated.account, query.scope())?;
+            plan = updated.plan;
+            skipped.warnings.extend(updated.warnings);
+            skipped.warnings.dedup();
+            Ok(())
+        });
+        failures.extend(read.err().map(|error| (Source::Cursor, error)));
+        if entries.is_empty() {
+            entries = from_claude
+        } else {
+            entries.extend(from_claude)
+        }
+        for (source, error) in failures {
+            // With nothing else to show, an empty report would pass for a true one.
+            if entries.is_empty() {
+                return Err(error);
+            }
+            skipped.warnings.push(format!("{} is left out: {error:#}", source.title()));
+        }
+        Ok(Self { query, entries, skipped, prices, plan })
+    }
+
+    /// The entries of each source that has any.
+    pub fn by_source(&self) -> impl Iterator<Item = (Source, &[Entry])> {
+        let runs = self.entries.chunk_by(|a, b| a.source == b.source);
+        runs.map(|entries| (entries[0].source, entries))
+    }
+
+    /// What a source's figures are.
+    pub fn basis(&self, source: Source) -> String {
+        match source {
+            Source::Cursor => CURSOR_BASIS.into(),
+            Source::Claude => self.prices.basis(),
+        }
     }
 
     pub fn report(&self, by: Grouping) -> Report<'_> {
-        let Query { since, until, zone, .. } = &self.query;
+        let Query { since, until, zone, source } = &self.query;
+        let subtotal = |(source, entries)| Subtotal {
+            source,
+            basis: self.basis(source),
+            summary: Summary::of(entries),
+        };
+        let sources: Vec<_> = self.by_source().map(subtotal).collect();
+        let labelled = |part: &Subtotal| format!("{}: {}", part.source.title(), part.basis);
+        let (mut totals, basis) = match &sources[..] {
+            [] => (Summary::of([]), self.basis(source.unwrap_or(Source::Claude))),
+            [only] => (only.summary.clone(), only.basis.clone()),
+            all => (Summary::of(&self.entries), Vec::from_iter(all.iter().map(labelled)).join(" ")),
+        };
+        if *source == Some(Source::Cursor) {
+            totals.figures.on_demand.get_or_insert_default();
+        }
         Report {
             by,
-            timezone: zone.iana_name().unwrap_or(if zone.is_unknown() {
-                "UTC"
-            } else {
-                "local time"
-            }),
+            timezone: self.query.zone_name(),
             since: *since,
             until: *until,
             rows: by.rows(&self.entries, zone),
-            totals: Summary::of(&self.entries),
-            basis: self.prices.basis(),
+            totals,
+            sources,
+            basis,
             skipped: &self.skipped,
         }
     }
 }
 
 impl Query {
+    pub fn zone_name(&self) -> &str {
+        self.zone.iana_name().unwrap_or(if self.zone.is_unknown() { "UTC" } else { "local time" })
+    }
+
     fn scope(&self) -> Scope<'static> {
         if self.since.is_none() && self.until.is_none() {
             return Scope::All;
@@ -97,20 +199,26 @@ pub fn day(text: &str) -> Result<Date, &'static str> {
 fn claude(
     env: &Environment,
     query: &Query,
-    prices: &Prices,
     progress: Progress,
-) -> Result<(Vec<Entry>, Skipped)> {
-    let listing = locate::all(env);
-    let mut read = |mut ledger: Ledger| -> Result<_> {
-        let skipped = ledger.sync(&listing, progress)?;
-        Ok((ledger.entries(query.scope(), prices)?, skipped))
+) -> Result<(Vec<Entry>, Skipped, Prices)> {
+    let (prices, listing) = (Prices::load(env)?, locate::all(env));
+    let ((mut skipped, entries), unsaved) = with_ledger(env, |mut ledger| {
+        Ok((ledger.sync(&listing, progress)?, ledger.entries(query.scope(), &prices)?))
+    })?;
+    skipped.warnings.extend(unsaved);
+    Ok((entries, skipped, prices))
+}
+
+/// A read-only home or a full disk stops the saving, which a report can do without. The work is
+/// then done on a copy, and comes with a warning.
+fn with_ledger<T>(
+    env: &Environment,
+    mut work: impl FnMut(Ledger) -> Result<T>,
+) -> Result<(T, Option<String>)> {
+    let error = match Ledger::open(env).and_then(&mut work) {
+        Ok(done) => return Ok((done, None)),
+        Err(error) => error,
     };
-    Ledger::open(env).and_then(&mut read).or_else(|error| {
-        // A read-only home or a full disk stops the saving, which the report can do without.
-        let Ok((entries, mut skipped)) = Ledger::open_unsaved(env).and_then(read) else {
-            return Err(error);
-        };
-        skipped.warnings.push(format!("new history was not saved: {error:#}"));
-        Ok((entries, skipped))
-    })
+    let warning = format!("new history was not saved: {error:#}");
+    Ok((Ledger::open_unsaved(env).and_then(work).or(Err(error))?, Some(warning)))
 }

@@ -5,7 +5,7 @@ use cursor_usage::text::printable;
 
 use crate::reports::{Figures, Grouping, Report, Row};
 
-const FIGURES: [&str; 8] = [
+const FIGURES: [&str; 9] = [
     "calls",
     "input_tokens",
     "output_tokens",
@@ -13,6 +13,7 @@ const FIGURES: [&str; 8] = [
     "cache_read_input_tokens",
     "cache_hit_pct",
     "cost_usd",
+    "on_demand_usd",
     "unpriced_models",
 ];
 
@@ -47,7 +48,8 @@ fn line(row: &Row, model: Option<&str>, figures: &Figures, unpriced: &str) -> Ve
     cells.push(figures.calls.to_string());
     cells.extend(figures.tokens.counts().map(|count| count.to_string()));
     cells.push(figures.tokens.cache_hit().map(|share| share.to_string()).unwrap_or_default());
-    cells.extend([figures.cost.dollars().to_string(), inert(unpriced)]);
+    let on_demand = figures.on_demand.map(|part| part.dollars().to_string()).unwrap_or_default();
+    cells.extend([figures.cost.dollars().to_string(), on_demand, inert(unpriced)]);
     cells
 }
 

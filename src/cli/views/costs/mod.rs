@@ -1,15 +1,58 @@
 //! Reports of cost.
 
 pub mod csv;
+pub mod page;
 pub mod progress;
 pub mod record;
 pub mod report;
 
 use cursor_usage::environment::Environment;
+use cursor_usage::money::Usd;
 use cursor_usage::text::grouped;
 
 use super::terminal;
 use crate::prices::Prices;
+use crate::reports::{Figures, History, Source, Summary};
+
+fn source_notes(
+    env: &Environment,
+    history: &History,
+    source: Source,
+    summary: &Summary,
+) -> Vec<String> {
+    let unpriced = &summary.unpriced_models;
+    if source == Source::Claude {
+        return notes(env, &history.prices, unpriced, history.skipped.lines);
+    }
+    let missing = (!unpriced.is_empty()).then(|| {
+        format!(
+            "The cost leaves out calls to {} that Cursor gives no price for.",
+            unpriced.join(", ")
+        )
+    });
+    [history.basis(source)].into_iter().chain(missing).collect()
+}
+
+/// A cost that never passes for more exact, or for nearer nothing, than it is.
+fn cost(figures: &Figures, unpriced: bool) -> String {
+    match (figures.cost, unpriced) {
+        (Usd::ZERO, true) => "unpriced".into(),
+        (cost, true) => format!("≥{cost}"),
+        (cost, _) => amount(cost),
+    }
+}
+
+fn amount(usd: Usd) -> String {
+    if usd > Usd::ZERO && usd.rounded_to_cents() == Usd::ZERO {
+        "<$0.01".into()
+    } else {
+        usd.to_string()
+    }
+}
+
+fn folder_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
+}
 
 /// What a reader must know to trust the figures: what they are, and what they leave out.
 fn notes(

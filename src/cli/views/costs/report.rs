@@ -1,45 +1,51 @@
 //! A report as a table with bars.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use anstyle::Style;
 use cursor_usage::environment::Environment;
-use cursor_usage::money::Usd;
 use cursor_usage::text::{Figure, grouped};
 
-use crate::prices::Prices;
-use crate::reports::{Figures, Grouping, Report, Row, Summary};
+use crate::reports::{
+    Figures, Grouping, History, Report, Row, Source, Subtotal, Summary, UNATTRIBUTED,
+};
 use crate::transcripts::locate;
 use crate::views::table::{Column, Cut, Table};
 use crate::views::terminal::{self, BOLD, DIM};
 
-pub fn render(env: &Environment, prices: &Prices, report: &Report, by_model: bool) -> String {
+/// A table for each source, since their costs are not of one kind.
+pub fn render(env: &Environment, history: &History, report: &Report, by_model: bool) -> String {
     let width = terminal::width(env);
-    let notes = super::notes(env, prices, &report.totals.unpriced_models, report.skipped.lines);
     if report.rows.is_empty() {
-        return terminal::wrap(
-            &[&[nothing(env, report)], &notes[1..]].concat().join("\n"),
-            0,
-            width,
-        );
+        let mut lines = super::notes(env, &history.prices, &[], report.skipped.lines);
+        lines[0] = nothing(env, history, report);
+        return terminal::wrap(&lines.join("\n"), 0, width);
     }
-    let title = terminal::wrap(&title(report), 0, width);
-    let table = table(env, report, by_model && report.by != Grouping::Model).render(width);
-    let notes = terminal::wrap(&notes.join("\n"), 0, width);
-    format!("{BOLD}{}{BOLD:#}\n\n{table}\n{DIM}{}{DIM:#}", title.trim_end(), notes.trim_end())
+    let section = |part: &Subtotal| {
+        let title = terminal::wrap(&title(report, part.source), 0, width);
+        let table =
+            table(env, report, part, by_model && report.by != Grouping::Model).render(width);
+        let mut notes = super::source_notes(env, history, part.source, &part.summary);
+        let untraced = |row: &Row| row.source == part.source && row.key == UNATTRIBUTED;
+        if report.rows.iter().any(untraced) {
+            let cause = match report.by {
+                Grouping::Project => {
+                    "chats that the hook did not see, such as those before it was installed"
+                }
+                _ => "calls that Cursor ties to no chat",
+            };
+            notes.push(format!("Unattributed: {cause}."));
+        }
+        let notes = terminal::wrap(&notes.join("\n"), 0, width);
+        format!("{BOLD}{}{BOLD:#}\n\n{table}\n{DIM}{}{DIM:#}", title.trim_end(), notes.trim_end())
+    };
+    Vec::from_iter(report.sources.iter().map(section)).join("\n\n")
 }
 
-fn title(report: &Report) -> String {
-    let sources: BTreeSet<_> = report.rows.iter().map(|row| row.source.title()).collect();
+fn title(report: &Report, source: Source) -> String {
     let dated = report.by.is_period() || report.since.or(report.until).is_some();
     let zone = if dated { format!(" ({})", report.timezone) } else { String::new() };
-    format!(
-        "{} cost by {}{}{zone}",
-        Vec::from_iter(sources).join(" and "),
-        report.by.name(),
-        dates(report)
-    )
+    format!("{} cost by {}{}{zone}", source.title(), report.by.name(), dates(report))
 }
 
 fn dates(report: &Report) -> String {
@@ -47,7 +53,10 @@ fn dates(report: &Report) -> String {
     since.into_iter().chain(report.until.map(|day| format!(" up to {day}"))).collect()
 }
 
-fn nothing(env: &Environment, report: &Report) -> String {
+fn nothing(env: &Environment, history: &History, report: &Report) -> String {
+    if history.query.source == Some(Source::Cursor) {
+        return format!("No Cursor usage found{}.", dates(report));
+    }
     let roots: Vec<_> =
         locate::roots(env).iter().map(|root| terminal::short_path(env, root)).collect();
     format!(
@@ -58,7 +67,7 @@ fn nothing(env: &Environment, report: &Report) -> String {
     )
 }
 
-fn table(env: &Environment, report: &Report, by_model: bool) -> Table {
+fn table(env: &Environment, report: &Report, part: &Subtotal, by_model: bool) -> Table {
     let key = match report.by {
         Grouping::Day => Column::left("Day"),
         Grouping::Week => Column::left("Week of"),
@@ -69,7 +78,7 @@ fn table(env: &Environment, report: &Report, by_model: bool) -> Table {
     };
     // The end of a path says the most, and the start of anything else.
     let cut = if report.by == Grouping::Project && !by_model { Cut::Start } else { Cut::End };
-    let mut table = Table::new(vec![
+    let mut columns = vec![
         key.shrinks(28, cut),
         Column::right("Calls").optional(2),
         Column::right("Input").optional(1),
@@ -78,8 +87,11 @@ fn table(env: &Environment, report: &Report, by_model: bool) -> Table {
         Column::right("Cache rd").optional(4),
         Column::right("Hit").optional(6),
         Column::right("Cost"),
-    ]);
-    let dearest = report.rows.iter().map(|row| row.summary.figures.cost).max().unwrap_or_default();
+    ];
+    columns.extend(part.summary.figures.on_demand.map(|_| Column::right("On-demand")));
+    let mut table = Table::new(columns);
+    let rows = || report.rows.iter().filter(|row| row.source == part.source);
+    let dearest = rows().map(|row| row.summary.figures.cost).max().unwrap_or_default();
     let add = |table: &mut Table, label, summary: &Summary, style, bar| {
         table.row(cells(label, &summary.figures, !summary.unpriced_models.is_empty()), style, bar);
         for share in summary.models.iter().filter(|_| by_model) {
@@ -87,21 +99,19 @@ fn table(env: &Environment, report: &Report, by_model: bool) -> Table {
             table.row(cells(label, &share.figures, share.unpriced), DIM, None);
         }
     };
-    for row in &report.rows {
+    for row in rows() {
         let share = row.summary.figures.cost.percent_of(dearest) / 100.0;
         add(&mut table, label(env, report.by, row), &row.summary, Style::new(), Some(share));
     }
     table.rule();
-    add(&mut table, "Total".into(), &report.totals, BOLD, None);
+    add(&mut table, "Total".into(), &part.summary, BOLD, None);
     table
 }
 
 fn label(env: &Environment, by: Grouping, row: &Row) -> String {
     match &row.project {
-        Some(project) => {
-            let name = project.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(project);
-            format!("{:.8} {name}", row.key)
-        }
+        Some(_) if row.key == UNATTRIBUTED => row.key.clone(),
+        Some(project) => format!("{:.8} {}", row.key, super::folder_name(project)),
         None if by == Grouping::Project => terminal::short_path(env, Path::new(&row.key)),
         None => row.key.clone(),
     }
@@ -112,12 +122,8 @@ fn cells(label: String, figures: &Figures, unpriced: bool) -> Vec<String> {
     cells.extend(figures.tokens.counts().map(compact));
     let hit = figures.tokens.cache_hit().map(|share| format!("{}%", Figure::percent(share.0, 0)));
     cells.push(hit.unwrap_or_else(|| "-".into()));
-    cells.push(match (figures.cost, unpriced) {
-        (Usd::ZERO, true) => "unpriced".into(),
-        (cost, true) => format!("≥{cost}"),
-        (cost, _) if cost > Usd::ZERO && cost.rounded_to_cents() == Usd::ZERO => "<$0.01".into(),
-        (cost, _) => cost.to_string(),
-    });
+    cells.push(super::cost(figures, unpriced));
+    cells.extend(figures.on_demand.map(super::amount));
     cells
 }
 
