@@ -94,7 +94,7 @@ impl<'a> Events<'a> {
                 break;
             }
             let read = pass.pages.len();
-            let overrun = pass.total.is_some_and(|total| pass.received() / 2 > total);
+            let overrun = pass.total.is_some_and(|total| pass.received() / 4 > total);
             let next = if overrun || read == PAGE_LIMIT {
                 Err(endless())
             } else {

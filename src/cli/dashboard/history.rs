@@ -13,13 +13,20 @@ const BILLING_WINDOW: i64 = 30 * DAY_MS;
 /// Billing V2 takes a call for each window, even an empty one.
 const BILLING_DEPTH: i64 = 12 * BILLING_WINDOW;
 /// The two services need not give one call quite the same time.
-const SKEW: i64 = MINUTE * 1000;
+pub const SKEW: i64 = MINUTE * 1000;
 
 /// Takes each window's rows. A window that was cut short is the last.
 pub type Sink<'a> = &'a mut dyn FnMut(Window, Batch) -> Result<()>;
 
+/// What is known of the account before it is asked.
+pub struct Known {
+    pub on_billing_v2: bool,
+    /// The time of the newest call that the first service has given.
+    pub listed: Option<i64>,
+}
+
 /// Goes through a stretch of time from its start. A `Failure` of Cursor's ends it.
-pub fn fetch(events: &Events, stretch: Window, known_on_v2: bool, sink: Sink) -> Result<()> {
+pub fn fetch(events: &Events, stretch: Window, known: Known, sink: Sink) -> Result<()> {
     let (mut windows, mut newest) = (vec![stretch.clone()], None);
     while let Some(window) = windows.pop() {
         let first = events.first_page(&window)?;
@@ -41,8 +48,9 @@ pub fn fetch(events: &Events, stretch: Window, known_on_v2: bool, sink: Sink) ->
     }
 
     // Where the first service falls silent, the account may have been moved to the second.
-    let start = newest.map_or(stretch.start, |time| time + SKEW).max(stretch.end - BILLING_DEPTH);
-    let mut on_v2 = known_on_v2;
+    let silent = newest.max(known.listed).map_or(stretch.start, |time| time + SKEW);
+    let start = silent.max(stretch.start).max(stretch.end - BILLING_DEPTH);
+    let mut on_v2 = known.on_billing_v2;
     for start in (start..stretch.end).step_by(BILLING_WINDOW as usize) {
         let window = start..stretch.end.min(start + BILLING_WINDOW);
         match events.billing_items(&window) {

@@ -1,19 +1,15 @@
 //! Cursor's calls, by account. Having no ids, they are replaced a window at a time.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
 use anyhow::Result;
 use cursor_usage::money::Usd;
 use cursor_usage::period::DAY;
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::query::name;
-use super::totals::{QUARTER_MS, UNDATED};
-use super::{Ledger, Scope, begin};
+use super::totals::UNDATED;
+use super::{Ledger, begin};
 use crate::dashboard::events::{Batch, Event, Window};
-use crate::reports::{Entry, Figures, Habits, Source, Tokens, UNATTRIBUTED};
+use crate::dashboard::history::SKEW;
 use crate::transcripts::Id;
 
 /// The first day of 2023, before Cursor was sold.
@@ -22,7 +18,7 @@ const BEGINNING: i64 = 1_672_531_200_000;
 const OVERLAP: i64 = 2 * DAY * 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Account(Id);
+pub struct Account(pub(super) Id);
 
 /// How far an account's history has been fetched.
 #[derive(Default)]
@@ -31,7 +27,8 @@ pub struct Coverage {
     newest: Option<i64>,
     pub fetched_at: Option<Timestamp>,
     pub has_events: bool,
-    pub on_billing_v2: bool,
+    /// The newest call that did not come from Billing V2.
+    pub listed: Option<i64>,
 }
 
 impl Account {
@@ -41,6 +38,10 @@ impl Account {
 }
 
 impl Coverage {
+    pub fn on_billing_v2(&self) -> bool {
+        self.newest > self.listed
+    }
+
     /// What to ask for. Silence after the newest call may have been a fault, so it is not trusted.
     pub fn remaining(&self, now: Timestamp) -> Window {
         let end = now.as_millisecond();
@@ -59,9 +60,9 @@ impl Ledger {
 
     pub fn coverage(&mut self, Account(id): Account) -> Result<Coverage> {
         self.attempt(|db| {
-            let query = "SELECT through, fetched, billing_v2 FROM accounts WHERE id = ?";
-            let read = |row: &Row| <(Option<i64>, Option<i64>, bool)>::try_from(row);
-            let (through, fetched, on_billing_v2) =
+            let query = "SELECT through, fetched, listed FROM accounts WHERE id = ?";
+            let read = |row: &Row| <(Option<i64>, Option<i64>, Option<i64>)>::try_from(row);
+            let (through, fetched, listed) =
                 db.query_row(query, [id], read).optional()?.unwrap_or_default();
             let newest = newest(db, id)?;
             Ok(Coverage {
@@ -69,7 +70,7 @@ impl Ledger {
                 newest: newest.filter(|time| *time != UNDATED),
                 fetched_at: fetched.and_then(|time| Timestamp::from_millisecond(time).ok()),
                 has_events: newest.is_some(),
-                on_billing_v2,
+                listed,
             })
         })
     }
@@ -84,22 +85,24 @@ impl Ledger {
         self.verify_once()?;
         self.attempt(|db| {
             let change = begin(db)?;
+            note(db, id, cut_short.is_none().then_some(window.end), None)?;
             if cut_short.is_some() {
-                // Part of a window can only add to the end, and the next fetch replaces it.
+                // Part of a window can only add to the end, and the next fetch must replace it.
                 let newest = newest(db, id)?;
                 events.retain(|event| event.time > newest);
-            } else {
-                // What lies beyond these rows is kept: Cursor may have forgotten it, or list it
-                // in its other service.
-                let times = || events.iter().filter_map(|event| event.time);
-                let delete = "DELETE FROM events WHERE account = ? AND time BETWEEN ? AND ?";
-                db.execute(delete, (id, times().min(), times().max()))?;
+                let rewind = "UPDATE accounts SET through = min(through, ?2) WHERE id = ?1";
+                db.execute(rewind, (id, window.start + OVERLAP))?;
+            }
+            let times = || events.iter().filter_map(|event| event.time);
+            if let Some((first, last)) = times().min().zip(times().max()) {
+                // What lies beyond these rows is kept, since Cursor may have forgotten it.
+                let replace = "DELETE FROM events WHERE account = ? AND time BETWEEN ? AND ?";
+                db.execute(replace, (id, first, last))?;
+                if !from_billing_v2 {
+                    supersede_billing_items(db, id, first, last)?;
+                }
             }
             insert(db, id, &events)?;
-            note(db, id, cut_short.is_none().then_some(window.end), None)?;
-            if from_billing_v2 {
-                db.execute("UPDATE accounts SET billing_v2 = TRUE WHERE id = ?", [id])?;
-            }
             Ok(change.commit()?)
         })
     }
@@ -110,35 +113,19 @@ impl Ledger {
         let moment = Some(moment.as_millisecond());
         self.attempt(|db| Ok(note(db, id, moment, moment)?))
     }
-
-    /// An account's spending as of the last fetch.
-    pub fn cursor_entries(&mut self, Account(id): Account, scope: Scope) -> Result<Vec<Entry>> {
-        let (start, end) = match scope {
-            Scope::Between(range) => (range.start.as_millisecond(), range.end.as_millisecond()),
-            _ => (UNDATED, i64::MAX),
-        };
-        self.attempt(|db| {
-            let _one_lock_for_all = db.unchecked_transaction()?;
-            let mut select = db.prepare(
-                "SELECT time, model, chat, input, output, cache_write, cache_read, cost, on_demand, \
-                 max_mode FROM events WHERE account = ? AND time >= ? AND time < ?",
-            )?;
-            let (mut labels, mut entries) = (Labels::default(), Vec::<Entry>::new());
-            let mut rows = select.query((id, start, end))?;
-            while let Some(row) = rows.next()? {
-                let entry = entry(db, row, &mut labels)?;
-                match entries.iter_mut().rev().take(8).find(|other| other.is_like(&entry)) {
-                    Some(other) => other.figures += entry.figures,
-                    None => entries.push(entry),
-                }
-            }
-            Ok(entries)
-        })
-    }
 }
 
 fn newest(db: &Connection, account: Id) -> rusqlite::Result<Option<i64>> {
     db.query_row("SELECT max(time) FROM events WHERE account = ?", [account], |row| row.get(0))
+}
+
+/// The older service says more about a call, so it wins where both have listed one.
+fn supersede_billing_items(db: &Connection, account: Id, first: i64, last: i64) -> Result<()> {
+    let delete = "DELETE FROM events WHERE account = ?1 AND time BETWEEN ?2 AND ?3 \
+                  AND time > (SELECT coalesce(listed, 0) FROM accounts WHERE id = ?1)";
+    db.execute(delete, (account, first - SKEW, last + SKEW))?;
+    let advance = "UPDATE accounts SET listed = max(coalesce(listed, 0), ?2) WHERE id = ?1";
+    Ok(db.execute(advance, (account, last)).map(drop)?)
 }
 
 fn note(
@@ -148,7 +135,7 @@ fn note(
     fetched: Option<i64>,
 ) -> rusqlite::Result<()> {
     let upsert = "INSERT INTO accounts \
-                  VALUES (?1, (SELECT coalesce(max(seen), 0) + 1 FROM accounts), ?2, ?3, FALSE) \
+                  VALUES (?1, (SELECT coalesce(max(seen), 0) + 1 FROM accounts), ?2, ?3, NULL) \
                   ON CONFLICT DO UPDATE SET seen = excluded.seen, through = coalesce(?2, through), \
                   fetched = coalesce(?3, fetched)";
     db.execute(upsert, (account, through, fetched)).map(drop)
@@ -179,54 +166,4 @@ fn insert(db: &Connection, account: Id, events: &[Event]) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Each model's name, and each chat's with its workspace.
-#[derive(Default)]
-struct Labels {
-    models: HashMap<Id, Rc<str>>,
-    chats: HashMap<Option<Id>, (Rc<str>, Rc<str>)>,
-}
-
-fn entry(db: &Connection, row: &Row, labels: &mut Labels) -> Result<Entry> {
-    use std::collections::hash_map::Entry::{Occupied, Vacant};
-
-    let model = match labels.models.entry(row.get(1)?) {
-        Occupied(known) => known.into_mut(),
-        Vacant(new) => {
-            let model = name(db, *new.key())?;
-            new.insert(model.into())
-        }
-    };
-    let (session, project) = match labels.chats.entry(row.get(2)?) {
-        Occupied(known) => known.into_mut(),
-        Vacant(new) => {
-            let chat = new.key().map(|id| name(db, id)).transpose()?;
-            let mut select = db.prepare_cached("SELECT path FROM workspaces WHERE chat = ?")?;
-            let path = select.query_row([&chat], |row| row.get(0)).optional()?;
-            let label = |name: Option<String>| name.as_deref().unwrap_or(UNATTRIBUTED).into();
-            new.insert((label(chat), label(path)))
-        }
-    };
-    let count = |column| row.get(column).map(|count: i64| count as u64);
-    let tokens = Tokens {
-        input: count(3)?,
-        output: count(4)?,
-        cache_write: count(5)?,
-        cache_read: count(6)?,
-    };
-    let known = row.get::<_, Option<i64>>(7)?.map(Usd::from_nanos);
-    let cost = known.unwrap_or_default();
-    let on_demand = Some(if row.get(8)? { cost } else { Usd::ZERO });
-    let quarter = row.get::<_, i64>(0)?.div_euclid(QUARTER_MS);
-    Ok(Entry {
-        source: Source::Cursor,
-        time: Timestamp::from_millisecond(quarter.saturating_mul(QUARTER_MS)).ok(),
-        model: model.clone(),
-        session: session.clone(),
-        project: project.clone(),
-        priced: known.is_some(),
-        habits: Habits { max_mode: row.get(9)?, cold_cache: tokens.missed_the_cache() },
-        figures: Figures { calls: 1, tokens, cost, on_demand, split: None },
-    })
 }

@@ -5,6 +5,7 @@
 
 mod bookmark;
 mod calls;
+mod event_query;
 mod events;
 mod query;
 mod scan;

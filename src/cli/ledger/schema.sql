@@ -41,7 +41,8 @@ INSERT INTO thresholds VALUES (100000), (200000);
 
 -- Cursor accounts. The id is the user id's. Every call before `through` has been asked for, and
 -- `fetched` is when a fetch last reached the present. The greatest `seen` was fetched last.
-CREATE TABLE accounts (id INTEGER PRIMARY KEY, seen INTEGER, through INTEGER, fetched INTEGER, billing_v2 INTEGER);
+-- `listed` is the newest call of the older service: any later ones came from Billing V2.
+CREATE TABLE accounts (id INTEGER PRIMARY KEY, seen INTEGER, through INTEGER, fetched INTEGER, listed INTEGER);
 
 -- Cursor's calls, which have no id: `key` hashes the call and its number among those just like it.
 -- `cost` is in nano-dollars, and null where Cursor does not give it.

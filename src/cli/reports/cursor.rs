@@ -11,7 +11,7 @@ use super::{Query, Source, with_ledger};
 use crate::credentials::Credentials;
 use crate::dashboard::breakdown::with_account;
 use crate::dashboard::events::Events;
-use crate::dashboard::history;
+use crate::dashboard::history::{self, Known};
 use crate::ledger::{Account, Ledger};
 use crate::{plan, settings};
 
@@ -102,8 +102,9 @@ fn fetch(
         let account = Account::of(&dashboard.credential.token.user_id);
         let events = Events { dashboard: *dashboard, scope, progress };
         Ok(ledger.coverage(account).and_then(|coverage| {
-            let on_v2 = unified || coverage.on_billing_v2;
-            history::fetch(&events, coverage.remaining(env.now), on_v2, &mut |window, batch| {
+            let on_billing_v2 = unified || coverage.on_billing_v2();
+            let known = Known { on_billing_v2, listed: coverage.listed };
+            history::fetch(&events, coverage.remaining(env.now), known, &mut |window, batch| {
                 ledger.store_events(account, window, batch)
             })?;
             ledger.finish_fetch(account, env.now)

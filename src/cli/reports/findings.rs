@@ -48,8 +48,9 @@ pub fn of(entries: &[Entry], summary: &Summary, chats: &[Row]) -> Vec<Finding> {
     }
 
     let chats = chats.iter().filter(|row| row.key != UNATTRIBUTED);
-    if summary.sessions >= 4 * FEW_CHATS {
-        let cost: Usd = chats.take(FEW_CHATS).map(|row| row.summary.figures.cost).sum();
+    let cost: Usd = chats.take(FEW_CHATS).map(|row| row.summary.figures.cost).sum();
+    let even_pct = 100.0 * FEW_CHATS as f64 / summary.sessions as f64;
+    if cost.percent_of(total.cost) > 2.0 * even_pct {
         let detail = format!("{cost}, out of {} chats in all.", grouped(summary.sessions as u64));
         note(cost, &format!("went to {FEW_CHATS} chats"), detail);
     }

@@ -24,7 +24,8 @@ fn history_outlives_its_transcripts_and_holds_none_of_their_text() {
     assert!(ledger.contains("/work/shop") && !ledger.contains("secret recipe"));
 }
 
-/// The file holds the three samples below. Once its format is released, never make it again.
+/// The file holds the three samples below, and the calls of `pro-plus-two-pools` with one chat's
+/// workspace. Once its format is released, never make it again.
 #[test]
 fn a_ledger_of_the_first_format_opens_whole_and_knows_its_calls_again() {
     let mut home = Home::new();
@@ -36,6 +37,8 @@ fn a_ledger_of_the_first_format_opens_whole_and_knows_its_calls_again() {
         home.set("CLAUDE_CONFIG_DIR", fixture("transcripts").join(sample));
         assert_eq!(report(&home, &["--by", "session"]), before);
     }
+    let projects = super::service::cost_by(&home, "project");
+    assert_eq!(projects, json!({"/home/dev/shop": 13.8058, "unattributed": 17.3942}));
 }
 
 #[cfg(unix)]

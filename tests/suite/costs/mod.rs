@@ -2,10 +2,14 @@
 
 mod agentdb;
 mod counting;
+mod fetching;
 mod ledger;
+mod page;
 mod prices;
 mod properties;
 mod report;
+mod service;
+mod sources;
 mod track;
 
 use std::fs;
@@ -90,7 +94,10 @@ fn cost(home: &Home) -> f64 {
 /// Each row's cost under its key.
 #[track_caller]
 fn costs(home: &Home, args: &[&str]) -> Value {
-    let report = report(home, args);
+    by_key(&report(home, args))
+}
+
+fn by_key(report: &Value) -> Value {
     let rows = report["rows"].as_array().unwrap().iter();
     rows.map(|row| (row["key"].as_str().unwrap(), row["cost_usd"].clone())).collect()
 }

@@ -43,7 +43,7 @@ fn an_unknown_model_is_marked_in_every_output() {
     assert_eq!(report["rows"][0]["unpriced_models"], json!(["claude-next"]));
     let table = home.run(&["report", "--source", "claude"]).ok();
     assert_has(&table, &["≥$3.00", "unpriced tokens of claude-next", "list prices"]);
-    assert_has(&home.run(&["report", "--source", "claude", "--csv"]).ok(), &[",3,claude-next"]);
+    assert_has(&home.run(&["report", "--source", "claude", "--csv"]).ok(), &[",3,,claude-next"]);
     assert_has(
         &track(&home, "s1", &[]).ok(),
         &["**$3.000000** + unpriced", "| unpriced |", "list prices"],

@@ -78,7 +78,7 @@ fn the_table_and_the_csv_show_the_same_figures() {
         &["2026-12-07 3 17 910 29.9k 14.2k 32% $0.18 █", "opus-5 2 8 600", "Total 3"],
     );
     let csv = shown(&home, &["--csv"]);
-    assert_eq!(csv.lines().nth(1), Some("2026-12-07,claude,3,17,910,29950,14200,32.2,0.1762545,"));
+    assert_eq!(csv.lines().nth(1), Some("2026-12-07,claude,3,17,910,29950,14200,32.2,0.1762545,,"));
     assert_has(
         &shown(&home, &["--csv", "--breakdown"]),
         &["2026-12-07,claude,claude-opus-5,2,8,600,"],

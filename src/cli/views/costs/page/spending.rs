@@ -39,7 +39,10 @@ pub fn of(env: &Environment, history: &History, entries: &[Entry]) -> Value {
         let place = folder_name(row.project.as_deref().unwrap_or_default());
         let calls = row.summary.figures.calls;
         let calls = format!("{} call{}", grouped(calls), if calls == 1 { "" } else { "s" });
-        (format!("{:.8}", row.key), format!("{place} · {calls}"))
+        let own = entries.iter().filter(|entry| *entry.session == row.key);
+        let start = own.filter_map(|entry| entry.time).min().map(|time| zone.to_datetime(time));
+        let start = start.map(|time| time.strftime(" · %b %-d, %H:%M").to_string());
+        (format!("{:.8}", row.key), format!("{place} · {calls}{}", start.unwrap_or_default()))
     };
     json!({
         "title": source.title(),
