@@ -94,8 +94,7 @@ impl<'a> Events<'a> {
                 break;
             }
             let read = pass.pages.len();
-            let overrun = pass.total.is_some_and(|total| pass.received() / 4 > total);
-            let next = if overrun || read == PAGE_LIMIT {
+            let next = if pass.is_stuck() || read == PAGE_LIMIT {
                 Err(endless())
             } else {
                 self.page(window, read + 1, size)
@@ -162,6 +161,15 @@ impl Pass {
 
     fn distinct(&self) -> usize {
         self.pages.iter().map(|(rows, echoed)| rows.len() - echoed).sum()
+    }
+
+    /// Whether the service sends the same rows whichever page is asked for.
+    fn is_stuck(&self) -> bool {
+        let is_echo = |(rows, echoed): &(Vec<Event>, usize)| {
+            *echoed == rows.len() && rows.first() != rows.last()
+        };
+        self.pages.iter().rev().take_while(|page| is_echo(page)).count() > 1
+            || self.total.is_some_and(|total| self.received() / 4 > total)
     }
 
     fn is_in_doubt(&self) -> bool {
