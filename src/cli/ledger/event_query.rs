@@ -31,7 +31,8 @@ impl Ledger {
             let mut rows = select.query((id, start, end))?;
             while let Some(row) = rows.next()? {
                 let entry = entry(db, row, &mut labels)?;
-                match entries.iter_mut().rev().take(8).find(|other| other.is_like(&entry)) {
+                let recent = entries.iter_mut().rev().take(8);
+match recent.take_while(|other| other.time == entry.time).find(|other| other.is_like(&entry)) {
                     Some(other) => other.figures += entry.figures,
                     None => entries.push(entry),
                 }

@@ -1,5 +1,7 @@
 //! Cursor's calls, by account. Having no ids, they are replaced a window at a time.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use cursor_usage::money::Usd;
 use cursor_usage::period::DAY;
@@ -144,9 +146,10 @@ fn note(
 /// The events are sorted.
 fn insert(db: &Connection, account: Id, events: &[Event]) -> Result<()> {
     let mut add_name = db.prepare_cached("INSERT OR IGNORE INTO names VALUES (?, ?)")?;
+    let mut added = HashSet::new();
     let mut named = |name: &str| {
         let id = Id::of(name.as_bytes());
-        add_name.execute((id, name)).map(|_| id)
+        if added.insert(id) { add_name.execute((id, name)).map(|_| id) } else { Ok(id) }
     };
     let mut add = db.prepare_cached(
         "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -8,10 +8,12 @@ use super::service::*;
 use super::*;
 use crate::support::{Cursor, PROMPT, START, assert_has, scenario};
 
+const NEW_YEAR_2025: i64 = 1_735_689_600_000;
+
 /// $3 of Claude Code, and $7 of Cursor of which $5 is on-demand.
 fn both() -> (Cursor, Shared) {
-    let extra = event(1_796_634_000_000, 5).with("kind", "USAGE_EVENT_KIND_USAGE_BASED");
-    let started = Service::of([extra, event(1_796_634_000_000, 2)]).start();
+    let extra = event(NEW_YEAR_2025, 5).with("kind", "USAGE_EVENT_KIND_USAGE_BASED");
+    let started = Service::of([extra, event(NEW_YEAR_2025, 2)]).start();
     append(&started.0, "s1", jsonl([call(1)]));
     started
 }
@@ -57,7 +59,7 @@ fn both_sources_appear_labelled_with_the_on_demand_part() {
     }
     assert_eq!(brief(&report["totals"]), json!([null, 10, 5]));
     let csv = cursor.run(&["report", "--csv"]).ok();
-    assert_has(&csv, &["cost_usd,on_demand_usd", "2026-12-07,cursor,2,20,40,0,0,0,7,5,"]);
+    assert_has(&csv, &["cost_usd,on_demand_usd", "2025-01-01,cursor,2,20,40,0,0,0,7,5,"]);
     for width in [40, 60, 80] {
         let table = cursor.set("COLUMNS", width.to_string()).run(&["report"]).ok();
         assert!(table.lines().all(|line| line.width() <= width), "{table}");
@@ -65,7 +67,7 @@ fn both_sources_appear_labelled_with_the_on_demand_part() {
         assert_has(&table, &["Claude Code cost by day", "$3.00", "list prices"]);
     }
     assert_eq!(cursor.requests(EVENTS).len(), 1, "a fetch is fresh for a while");
-    let later = fetch(&cursor, &["--json", "--since", "2026-12-08"]).json();
+    let later = fetch(&cursor, &["--json", "--since", "2025-01-02"]).json();
     assert_eq!(brief(&later["totals"]), json!([null, 0, 0]));
 }
 

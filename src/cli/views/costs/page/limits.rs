@@ -1,9 +1,10 @@
 //! The page's view of the present: the plan's pace, and budgets.
 
-use cursor_usage::cache::Cache;
+use cursor_usage::cache::{Cache, FRESH_FOR};
 use cursor_usage::environment::Environment;
 use cursor_usage::host::Host;
 use cursor_usage::pace::Pace;
+use cursor_usage::period::within;
 use cursor_usage::reading::Allowance;
 use cursor_usage::templates::short_percent;
 use jiff::Timestamp;
@@ -37,6 +38,7 @@ pub fn plan(env: &Environment, cache: &Cache, zone: &TimeZone) -> Option<Value> 
         _ => (1.0, pct),
     };
     let day = |moment: Timestamp| zone.to_datetime(moment).strftime("%b %-d").to_string();
+    let fresh = within(reading.fetched_at, env.now, FRESH_FOR);
     let amount = match reading.allowance {
         Allowance::Requests { used, limit } => Some(format!("{used} of {limit} requests")),
         Allowance::Dollars { used, limit, shared } => limit
@@ -52,7 +54,7 @@ pub fn plan(env: &Environment, cache: &Cache, zone: &TimeZone) -> Option<Value> 
         "runs_out": pace.runs_out_at.map(day),
         "on_demand": reading.on_demand.used.map(|used| used.to_string()),
         "cap": reading.on_demand.limit.map(|limit| limit.to_string()),
-        "stale": cache.failure.as_ref().map(|_| times::ago(reading.fetched_at, env.now)),
+        "stale": (!fresh).then(|| times::ago(reading.fetched_at, env.now)),
         "start": day(period.start),
         "end": day(period.end),
         "line": line,
