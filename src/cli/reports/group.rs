@@ -59,13 +59,9 @@ impl Summary {
     pub fn of<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Self {
         let (mut figures, mut sessions) = (Figures::default(), BTreeSet::new());
         let mut models = BTreeMap::<&str, (Figures, bool)>::new();
-        let mut previous = None;
         for entry in entries {
             figures += entry.figures;
-            // A session's entries come in runs, which need one look-up each.
-            if previous.replace(&entry.session) != Some(&entry.session)
-                && &*entry.session != UNATTRIBUTED
-            {
+            if &*entry.session != UNATTRIBUTED {
                 sessions.insert(&entry.session);
             }
             let (sum, unpriced) = models.entry(&entry.model).or_default();
