@@ -61,6 +61,8 @@ pub struct MemberCaps {
 pub struct Failure {
     pub cause: Cause,
     pub message: String,
+    /// The HTTP status, where there was a reply.
+    pub status: Option<u16>,
     pub retry_after_seconds: Option<i64>,
 }
 
@@ -79,7 +81,7 @@ pub enum Cause {
 
 impl Failure {
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        Self { cause, message: message.into(), retry_after_seconds: None }
+        Self { cause, message: message.into(), status: None, retry_after_seconds: None }
     }
 
     pub fn needs_login(&self) -> bool {

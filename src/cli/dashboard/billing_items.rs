@@ -47,8 +47,8 @@ impl Events<'_> {
 
 /// Whether this is how the service answers an account that it does not serve.
 pub fn is_refusal(failure: &Failure) -> bool {
-    failure.cause == Cause::SessionExpired
-        || ["(HTTP 400)", "(HTTP 404)", "(a web page)"].iter().any(|s| failure.message.contains(s))
+    // A failure with status 200 is the web page, which a route that does not exist serves.
+    failure.cause == Cause::SessionExpired || matches!(failure.status, Some(200 | 400 | 404))
 }
 
 fn event(item: &Value) -> Answer<Event> {

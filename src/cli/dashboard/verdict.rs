@@ -42,6 +42,7 @@ pub fn of(outcome: Result<Response<Body>, ureq::Error>) -> Answer {
         ),
     };
     let asked = response.headers().get("retry-after").and_then(|value| value.to_str().ok());
+    failure.status = Some(status);
     failure.retry_after_seconds = asked.and_then(seconds_to_wait);
     Err(failure)
 }
