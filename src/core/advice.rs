@@ -131,8 +131,8 @@ impl fmt::Display for Reason {
             Self::Exhausted(Payer::Organisation) => {
                 f.write_str("the included usage is spent and the organisation pays")
             }
-            Self::RequestPlan => f.write_str("that costs nothing on a request plan"),
-            Self::RunsOut => f.write_str("at this pace the plan runs out before the reset"),
+            Self::RequestPlan => f.write_str("on a request plan that costs nothing"),
+            Self::RunsOut => f.write_str("this pace runs out before the reset"),
             Self::NamedPoolReached { pct, threshold } => {
                 write!(f, "for named models, {}", Self::Reached { pct, threshold })
             }

@@ -3,33 +3,45 @@
 use anstyle::Style;
 use cursor_usage::period::Period;
 
-use super::terminal::{ACCENT, BAD, DIM};
+use super::terminal::{ACCENT, BAD, DIM, WARN};
 use super::times;
 use crate::trail::Trail;
 
 const ROWS: usize = 6;
 const AXIS: usize = 9;
+/// The bit of each dot in a braille character: the left and right columns, from the bottom up.
+const DOTS: [[u32; 4]; 2] = [[0x40, 0x04, 0x02, 0x01], [0x80, 0x20, 0x10, 0x08]];
 
 /// `projected` is the percent that the end of the period would see.
 pub fn render(trail: &Trail, period: Period, projected: Option<f64>, width: usize) -> String {
     let Some(&(elapsed, used)) = trail.points.last() else { return String::new() };
-    let columns = (width - AXIS - 1).min(60);
+    let columns = (width - AXIS - 1).min(64);
     let measured = ((elapsed * columns as f64).round() as usize).clamp(1, columns);
-    let row_pct = 100.0 / ROWS as f64;
-    let cell = |row: usize, column: usize| -> (&str, Style) {
-        let share = (column + 1) as f64 / columns as f64;
-        let ahead = projected.map(|end| used + (end - used) * (share - elapsed) / (1.0 - elapsed));
-        let pct = if column < measured { trail.pct_at(share).or(Some(used)) } else { ahead };
-        let fill = pct.map_or(0.0, |pct| pct / row_pct - row as f64);
-        let style = if pct >= Some(100.0) { BAD } else { ACCENT };
-        let on_even_pace = column * ROWS / columns == row && column.is_multiple_of(2);
-        match fill {
-            _ if column < measured && fill > 0.0 => {
-                (["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"][((fill * 8.0) as usize).min(7)], style)
+    let ahead_style = if projected > Some(100.0) { WARN } else { ACCENT };
+    let cell = |row: usize, column: usize| -> (char, Style) {
+        // Where a percent stands in this row: 0 at its foot, 1 at its top.
+        let height = |pct: f64| pct / 100.0 * ROWS as f64 - row as f64;
+        let share = |side: usize| (column as f64 + 0.25 + side as f64 / 2.0) / columns as f64;
+        let dot = |side: usize, pct: f64| match height(pct) {
+            within @ 0.0..1.0 => DOTS[side][(within * 4.0) as usize],
+            _ => 0,
+        };
+        let so_far = trail.pct_at(share(1)).filter(|_| column + 1 < measured).unwrap_or(used);
+        let ahead = projected.filter(|_| column >= measured).map_or(0, |end| {
+            let at =
+                |side| dot(side, used + (end - used) * (share(side) - elapsed) / (1.0 - elapsed));
+            at(0) | at(1)
+        });
+        let braille = |dots| char::from_u32(0x2800 + dots).unwrap_or(' ');
+        match (ahead, dot(0, 100.0 * share(0))) {
+            _ if column < measured && height(so_far) > 0.0 => {
+                let block = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
+                    [((height(so_far) * 8.0) as usize).min(7)];
+                (block, if so_far >= 100.0 { BAD } else { ACCENT })
             }
-            _ if on_even_pace => ("·", Style::new()),
-            _ if column >= measured && (fill >= 0.5 || (row == 0 && fill > 0.0)) => ("░", style),
-            _ => (" ", Style::new()),
+            (1.., _) => (braille(ahead), ahead_style),
+            (_, even @ 1..) if column.is_multiple_of(2) => (braille(even), DIM),
+            _ => (' ', Style::new()),
         }
     };
 
@@ -45,18 +57,15 @@ pub fn render(trail: &Trail, period: Period, projected: Option<f64>, width: usiz
         chart += &format!("{DIM}{label:>AXIS$}{DIM:#}{}\n", line.trim_end());
     }
     let (start, end) = (times::day(period.start), times::day(period.end));
-    let legend = if projected.is_some() {
-        "█ used  ░ projected  · even pace"
-    } else {
-        "█ used  · even pace"
-    };
     let room = columns.saturating_sub(start.len() + end.len());
-    let legend = if legend.chars().count() + 2 <= room { legend } else { "" };
+    let ahead = if projected.is_some() { "⠒⠒ projected  " } else { "" };
+    let legend = Some(format!("▆ used  {ahead}⠂ ⠂ even pace"))
+        .filter(|text| text.chars().count() + 2 <= room);
+    let axis = format!("{:>AXIS$}{}", "└", "─".repeat(columns));
     chart
         + &format!(
-            "{DIM}{:>AXIS$}{}\n{:AXIS$}{start}{legend:^room$}{end}{DIM:#}\n",
-            "└",
-            "─".repeat(columns),
-            ""
+            "{DIM}{axis}\n{:AXIS$}{start}{:^room$}{end}{DIM:#}\n",
+            "",
+            legend.unwrap_or_default()
         )
 }

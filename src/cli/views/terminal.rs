@@ -95,11 +95,11 @@ pub fn heading(text: &str, width: usize) -> String {
     format!("{BOLD}{}{BOLD:#}\n", wrap(text, 0, width).trim_end())
 }
 
-/// A bar on its track, in the colour of how full it is.
+/// A bar on its track. It is full only at the limit, and empty only at zero.
 pub fn meter(pct: f64, cells: usize, style: Style) -> String {
     let nearest = (pct / 100.0 * cells as f64).round() as usize;
     let filled = nearest.clamp(usize::from(pct > 0.0), cells - usize::from(pct < 100.0));
-    format!("{style}{}{style:#}{DIM}{}{DIM:#}", "█".repeat(filled), "░".repeat(cells - filled))
+    format!("{style}{}{style:#}{DIM}{}{DIM:#}", "■".repeat(filled), "·".repeat(cells - filled))
 }
 
 pub fn urgency(pct: f64) -> Style {

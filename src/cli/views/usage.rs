@@ -43,11 +43,11 @@ pub fn render(
         Some(Stance::SaveTokens | Stance::SaveEither | Stance::UserPays) => "Save tokens",
         Some(Stance::OrgPays) | None => "Work normally",
     };
-    facts.push(("Advice", format!("{stance}, since {}.", answer.advice.reason)));
+    facts.push(("Advice", format!("{stance}: {}.", answer.advice.reason)));
     let mut rest: String =
         facts.iter().map(|(label, text)| labelled(label, text, COLUMN, width)).collect();
     if !answer.text.is_empty() {
-        rest += &labelled("Agent hears", &answer.text, COLUMN, width);
+        rest += &labelled("Agent gets", &answer.text, COLUMN, width);
     }
     sections.push(rest);
 
@@ -182,8 +182,9 @@ fn outlook(pace: &Pace) -> String {
     let (Some(projected), Some(pct)) = (pace.projected_pct_of_limit, pace.pct_per_day) else {
         return "It is too early in the cycle to project.".into();
     };
-    let rate =
-        pace.requests_per_day.map_or(format!("{pct}%"), |requests| format!("{requests} requests"));
+    let rate = pace
+        .requests_per_day
+        .map_or(format!("{}%", short_percent(pct.0)), |requests| format!("{requests} requests"));
     let projected = short_percent(projected.0);
     match pace.runs_out_at {
         Some(at) => {
