@@ -1,17 +1,29 @@
-//! Looking for a newer release.
+//! Looking for a newer release, and moving to it.
 
 mod origin;
+mod pair;
+mod release;
 
-use anyhow::Result;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
 use cursor_usage::environment::Environment;
-use cursor_usage::files::Disposable;
+use cursor_usage::files::{self, Disposable};
 use cursor_usage::period::{DAY, within};
 use cursor_usage::release::{ReleaseCheck, VERSION};
 use cursor_usage::settings::Settings;
 use semver::Version;
 use serde_json::{Value, json};
 
-pub use self::origin::{Installation, Release};
+pub use self::origin::Installation;
+use self::pair::Pair;
+use self::release::Release;
+
+/// Held through the daily check and while programs are replaced.
+const LOCK: &str = "update";
+/// Longer than either takes.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// "Up to date" and "could not check" are different answers.
 pub enum Finding {
@@ -22,7 +34,7 @@ pub enum Finding {
 
 /// Looks now, and records the attempt so that the background does not repeat it today.
 pub fn check(env: &Environment) -> Finding {
-    let latest = origin::latest_release(env);
+    let latest = Release::latest(env);
     let mut record = ReleaseCheck::load(env).unwrap_or_default();
     if record.checked_by != VERSION {
         record.newer = None;
@@ -55,10 +67,30 @@ pub fn is_due(env: &Environment, settings: &Settings) -> bool {
 
 /// At most once a day, and silent whatever happens.
 pub fn check_if_due(env: &Environment, settings: &Settings) {
-    let lock = cursor_usage::files::lock(env, "update", std::time::Duration::ZERO);
+    let lock = files::lock(env, LOCK, Duration::ZERO);
     if lock.is_ok() && is_due(env, settings) {
         check(env);
+        origin::folder().iter().for_each(|folder| pair::sweep(folder));
     }
+}
+
+/// Replaces both programs with the release's, and gives the version that they report.
+pub fn install(env: &Environment, release: &Release) -> Result<String> {
+    let replace = || {
+        let pair = release.download()?;
+        let _lock = files::lock(env, LOCK, PATIENCE)?;
+        pair.place(&origin::folder()?)
+    };
+    replace().with_context(|| format!("could not update to {}", release.version))
+}
+
+/// The installers' step: copies this program and its hook, and gives their version.
+pub fn copy_to(env: &Environment, folder: &Path, released: bool) -> Result<String> {
+    let pair = Pair::read(&origin::folder()?)?;
+    let _lock = files::lock(env, LOCK, PATIENCE)?;
+    let version = pair.place(folder)?;
+    origin::mark(folder, released)?;
+    Ok(version)
 }
 
 /// Gives the version that will no longer be offered.

@@ -1,48 +1,53 @@
-//! Where this copy came from, which is where its updates come from.
+//! How this copy was installed, which decides who may replace it.
 
-use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use cursor_usage::environment::Environment;
-use semver::Version;
-use serde_json::Value;
-
-use crate::{http, subprocess};
+use anyhow::{Context, Result};
+use cursor_usage::files::{self, Kind};
 
 /// `owner/name` on GitHub, given by the release workflow.
-const REPOSITORY: Option<&str> = option_env!("CURSOR_USAGE_REPOSITORY");
-const TIME_LIMIT: Duration = Duration::from_secs(6);
-
-pub struct Release {
-    pub version: Version,
-}
+const STAMP: Option<&str> = option_env!("CURSOR_USAGE_REPOSITORY");
+/// Left beside the programs by our installers and in no archive. Package managers unpack the same
+/// builds, so nothing in a program can show that it is ours to replace.
+const MARK: &str = ".cursor-usage-release";
 
 pub enum Installation {
+    /// Put here from a release by one of our installers.
     Release,
+    /// A release's build, put here by a package manager or by hand.
+    Package,
     Checkout(&'static str),
     CargoGit,
     Cargo,
+    /// Built from sources that came without git, or have since gone.
+    Source,
 }
 
 impl Installation {
     pub fn of_this_copy() -> Self {
         let source = env!("CARGO_MANIFEST_DIR");
-        let inside = |folder: &str| Path::new(source).iter().any(|part| part == folder);
-        match REPOSITORY {
-            Some(_) => Self::Release,
+        let inside = |name: &str| Path::new(source).iter().any(|part| part == name);
+        let folder = folder().ok();
+        let cargo = folder.as_deref().is_some_and(belongs_to_cargo);
+        match STAMP {
+            _ if !cargo && folder.is_some_and(|folder| folder.join(MARK).exists()) => Self::Release,
+            Some(_) if cargo => Self::Cargo,
+            Some(_) => Self::Package,
             None if inside("git") && inside("checkouts") => Self::CargoGit,
             None if Path::new(source).join(".git").exists() => Self::Checkout(source),
-            None => Self::Cargo,
+            None if cargo => Self::Cargo,
+            None => Self::Source,
         }
     }
 
     pub fn key(&self) -> &'static str {
         match self {
             Self::Release => "release",
+            Self::Package => "package",
             Self::Checkout(_) => "git",
             Self::CargoGit | Self::Cargo => "cargo",
+            Self::Source => "source",
         }
     }
 
@@ -51,87 +56,54 @@ impl Installation {
     }
 
     pub fn next_step(&self) -> String {
-        let installer =
-            if cfg!(windows) { r"installers\install.ps1" } else { "sh installers/install.sh" };
+        let installer = if cfg!(windows) {
+            r"powershell -ExecutionPolicy Bypass -File installers\install.ps1"
+        } else {
+            "sh installers/install.sh"
+        };
         match self {
             Self::Release => "Run `cursor-usage update`.".into(),
+            Self::Package => format!(
+                "Update it with whatever installed it, or from https://github.com/{}/releases.",
+                STAMP.unwrap_or_default()
+            ),
             Self::Checkout(folder) => {
                 format!("In {folder}, run `git pull` and then `{installer}`.")
             }
             Self::CargoGit => "Run the same `cargo install --git` again.".into(),
-            Self::Cargo => "Run the same `cargo install` again, from the new version.".into(),
+            Self::Cargo => "Run the same `cargo install` or `cargo binstall` again.".into(),
+            Self::Source => format!("Get the new version's source and run `{installer}` in it."),
         }
     }
 }
 
-pub fn latest_release(env: &Environment) -> Result<Release> {
-    let published =
-        REPOSITORY.map(|name| format!("https://api.github.com/repos/{name}/releases/latest"));
-    match (
-        env.variable("CURSOR_USAGE_UPDATE_URL").or(published.as_deref()),
-        Installation::of_this_copy(),
-    ) {
-        (Some(url), _) => published_release(url),
-        (None, Installation::Checkout(folder)) => newest_tag(folder.as_ref()),
-        (None, _) => bail!(NO_SOURCE),
+/// `owner/name` on GitHub. A published crate has it from its manifest.
+pub fn repository() -> Option<&'static str> {
+    STAMP.or(env!("CARGO_PKG_REPOSITORY").strip_prefix("https://github.com/"))
+}
+
+/// Where the two programs really are, past any link on the PATH.
+pub fn folder() -> Result<PathBuf> {
+    let program = std::env::current_exe().context("could not find this program's own file")?;
+    // A server that outlives an update has no file left to resolve.
+    let mut path = dunce::canonicalize(&program).unwrap_or(program);
+    path.pop();
+    Ok(path)
+}
+
+/// Records whether the programs in this folder may replace themselves.
+pub fn mark(folder: &Path, released: bool) -> Result<()> {
+    let (path, text) =
+        (folder.join(MARK), b"`cursor-usage update` may replace its programs here.\n");
+    if released {
+        files::replace(&path, text, Kind::Shared)
+    } else {
+        files::remove(&path).map(drop)
     }
 }
 
-const NO_SOURCE: &str =
-    "this build does not know where releases are published; set CURSOR_USAGE_UPDATE_URL";
-
-fn published_release(url: &str) -> Result<Release> {
-    let agent = http::config(url, TIME_LIMIT).max_redirects(5).build().new_agent();
-    let mut reply = agent.get(url).call().context("the release server did not answer")?;
-    ensure!(reply.status() == 200, "the release server answered HTTP {}", reply.status().as_u16());
-    let release: Value =
-        serde_json::from_slice(&http::body(&mut reply, http::REPLY_LIMIT)?).unwrap_or_default();
-    let version = release["tag_name"].as_str().and_then(version);
-    Ok(Release { version: version.context("the release server named no version")? })
-}
-
-fn newest_tag(checkout: &Path) -> Result<Release> {
-    let git = |arguments: &[&str]| {
-        let mut git = Command::new("git");
-        // A check in the background must never ask for a password.
-        git.env("GIT_TERMINAL_PROMPT", "0").env("GCM_INTERACTIVE", "never");
-        git.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
-        subprocess::output(git.arg("-C").arg(checkout).args(arguments), b"", TIME_LIMIT)
-    };
-    git(&["remote", "get-url", "origin"]).ok().context(NO_SOURCE)?;
-    // Git's own words are left out, since they can quote a remote's password.
-    let listed = git(&["ls-remote", "--tags", "--refs", "origin"]).ok();
-    let listed = listed.context("git could not list the tags of the checkout's origin")?;
-    let tags = listed.lines().filter_map(|line| version(line.split_once("refs/tags/")?.1));
-    let newest = tags.filter(|version| version.pre.is_empty()).max();
-    Ok(Release { version: newest.context("the checkout's origin has no release tag")? })
-}
-
-fn version(tag: &str) -> Option<Version> {
-    Version::parse(tag.trim().trim_start_matches(['v', 'V'])).ok()
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_checkout_compares_with_the_tags_of_its_origin() {
-        let scratch = tempfile::tempdir().unwrap();
-        let script = "git init -q origin && cd origin && git -c user.name=a -c user.email=a@example.com \
-            commit -q --allow-empty -m x && git clone -q . ../clone \
-            && for tag in v0.9.0 v0.10.0 v1.0.0-rc.1 nightly; do git tag $tag; done";
-        let mut shell = Command::new("sh");
-        shell.args(["-c", script]).current_dir(&scratch).env_clear().env("HOME", scratch.path());
-        assert!(shell.status().unwrap().success());
-
-        assert_eq!(
-            newest_tag(&scratch.path().join("clone")).unwrap().version,
-            Version::new(0, 10, 0)
-        );
-        assert_eq!(
-            newest_tag(&scratch.path().join("origin")).err().unwrap().to_string(),
-            NO_SOURCE
-        );
-    }
+/// Cargo lists what it has put in `bin` next to that folder.
+fn belongs_to_cargo(folder: &Path) -> bool {
+    let listed = fs::read_to_string(folder.with_file_name(".crates.toml"));
+    folder.ends_with("bin") && listed.is_ok_and(|list| list.contains("\"cursor-usage "))
 }
