@@ -66,6 +66,7 @@ musl() {
     # A std built from source comes without musl's start-up objects; zig supplies them.
     CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS='-C link-self-contained=no' \
         cargo-zigbuild build --locked -Zbuild-std=std,panic_abort --target $target --release
+    scripts/check-size.sh "$CARGO_TARGET_DIR/$target/release"
 }
 
 mkdir -p "$cross"
