@@ -28,7 +28,7 @@ fn installed_programs_do_the_main_job() {
     } else {
         run(&mut cursor.command(hook), event.as_bytes())
     };
-    assert_has(&text_of(&reply.json()), &["[cursor-usage]", "AskQuestion", "/500 requests"]);
+    assert_has(&text_of(&reply.json()), &["[cursor-usage]", "AskQuestion", "297/1000 requests"]);
 
     let expected = std::fs::read(fixture("transcripts/plain-session/expect.json")).unwrap();
     let expected: Value = serde_json::from_slice(&expected).unwrap();
