@@ -27,7 +27,7 @@ set_up_rust() {
 set_up_zig() {
     [[ -x $cross/zig/bin/cargo-zigbuild ]] && return
     python3 -m venv "$cross/zig"
-    "$cross/zig/bin/pip" install -q cargo-zigbuild==0.24.1 ziglang==0.17.1
+    "$cross/zig/bin/pip" install -q -r scripts/zig-requirements.txt
 }
 
 set_up_wine() {

@@ -38,8 +38,8 @@ jobs:
       matrix:
         include:
           - { target: aarch64-apple-darwin, os: macos-latest }
-          - { target: x86_64-apple-darwin, os: macos-latest }
-          - { target: aarch64-pc-windows-msvc, os: windows-latest }
+          - { target: x86_64-apple-darwin, os: macos-latest, cross: true }
+          - { target: aarch64-pc-windows-msvc, os: windows-latest, cross: true }
           - { target: x86_64-pc-windows-msvc, os: windows-latest }
           - { target: aarch64-unknown-linux-musl, os: ubuntu-24.04-arm }
           - { target: x86_64-unknown-linux-musl, os: ubuntu-24.04 }
@@ -50,12 +50,21 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95.0 --profile minimal --target "$TARGET"
+      - run: rustup override set 1.95.0
+      # As in scripts/platforms.sh, whose build is the measured one. Zig also replaces musl's
+      # slow allocator.
       - if: runner.os == 'Linux'
         run: |
-          sudo apt-get update
-          sudo apt-get install -y musl-tools
-          echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
-      - run: cargo +1.95.0 build --locked --release --target "$TARGET"
+          python3 -m venv "$RUNNER_TEMP/zig"
+          "$RUNNER_TEMP/zig/bin/pip" install -r scripts/zig-requirements.txt
+          PATH=$RUNNER_TEMP/zig/bin:$PATH cargo zigbuild --locked --release --target "$TARGET"
+      - if: runner.os != 'Linux'
+        run: cargo build --locked --release --target "$TARGET"
+      - name: Have these very programs do the main job
+        if: ${{ !matrix.cross }}
+        run: cargo test --locked --test suite releases::elsewhere
+        env:
+          PROGRAMS_UNDER_TEST: ${{ github.workspace }}/target/${{ matrix.target }}/release
       - run: scripts/check-size.sh "target/$TARGET/release"
       - run: scripts/package.sh programs dist "$TARGET" "target/$TARGET/release"
       - uses: actions/upload-artifact@v4

@@ -81,7 +81,8 @@ pub fn install(env: &Environment, release: &Release) -> Result<String> {
         let _lock = files::lock(env, LOCK, PATIENCE)?;
         pair.place(&origin::folder()?)
     };
-    replace().with_context(|| format!("could not update to {}", release.version))
+    replace()
+        .with_context(|| format!("could not update to {}, so {VERSION} stays", release.version))
 }
 
 /// The installers' step: copies this program and its hook, and gives their version.

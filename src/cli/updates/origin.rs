@@ -17,7 +17,11 @@ pub enum Installation {
     Release,
     /// A release's build, put here by a package manager or by hand.
     Package,
-    Checkout(&'static str),
+    /// `cargo` if `cargo install --path` put it here.
+    Checkout {
+        folder: &'static str,
+        cargo: bool,
+    },
     CargoGit,
     Cargo,
     /// Built from sources that came without git, or have since gone.
@@ -35,7 +39,9 @@ impl Installation {
             Some(_) if cargo => Self::Cargo,
             Some(_) => Self::Package,
             None if inside("git") && inside("checkouts") => Self::CargoGit,
-            None if Path::new(source).join(".git").exists() => Self::Checkout(source),
+            None if Path::new(source).join(".git").exists() => {
+                Self::Checkout { folder: source, cargo }
+            }
             None if cargo => Self::Cargo,
             None => Self::Source,
         }
@@ -45,14 +51,14 @@ impl Installation {
         match self {
             Self::Release => "release",
             Self::Package => "package",
-            Self::Checkout(_) => "git",
+            Self::Checkout { .. } => "git",
             Self::CargoGit | Self::Cargo => "cargo",
             Self::Source => "source",
         }
     }
 
     pub fn checkout(&self) -> Option<&'static str> {
-        if let Self::Checkout(folder) = self { Some(folder) } else { None }
+        if let Self::Checkout { folder, .. } = self { Some(folder) } else { None }
     }
 
     pub fn next_step(&self) -> String {
@@ -67,8 +73,9 @@ impl Installation {
                 "Update it with whatever installed it, or from https://github.com/{}/releases.",
                 STAMP.unwrap_or_default()
             ),
-            Self::Checkout(folder) => {
-                format!("In {folder}, run `git pull` and then `{installer}`.")
+            Self::Checkout { folder, cargo } => {
+                let install = if *cargo { "cargo install --locked --path ." } else { installer };
+                format!("In {folder}, run `git pull` and then `{install}`.")
             }
             Self::CargoGit => "Run the same `cargo install --git` again.".into(),
             Self::Cargo => "Run the same `cargo install` or `cargo binstall` again.".into(),

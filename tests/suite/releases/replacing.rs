@@ -80,7 +80,7 @@ fn a_copy_that_is_not_ours_is_left_to_its_owner() {
 
     let list =
         home.write(".local/.crates.toml", "[v1]\n\"cursor-usage 0.1.0 (path+file:///x)\" = []");
-    assert_ne!(advice(), "Run `cursor-usage update`.");
+    assert_has(&advice(), &["cargo install"]);
     fs::remove_file(list).unwrap();
     // A build from source takes the place of the release.
     home.run(&["update", "--copy-to", BIN]).ok();

@@ -136,7 +136,7 @@ pub fn archive_name() -> String {
 
 /// An archive of the command and, if given, the hook.
 pub fn archive(programs: &[&[u8]]) -> Vec<u8> {
-    let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
+    let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::new(3)));
     for (name, bytes) in NAMES.iter().zip(programs) {
         let mut header = tar::Header::new_gnu();
         header.set_size(bytes.len() as u64);
