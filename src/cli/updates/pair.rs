@@ -1,7 +1,7 @@
 //! Putting the two programs into a folder: both or neither, even while they run.
 
 use std::env::consts::EXE_SUFFIX;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -127,11 +127,9 @@ impl Swap {
 
 /// On Windows, waits for a virus scanner to let go of a program that has just run.
 fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    for _ in 0..if cfg!(windows) { 30 } else { 0 } {
+    for _ in 0..30 {
         match fs::rename(from, to) {
-            Err(error) if error.kind() != ErrorKind::NotFound => {
-                thread::sleep(Duration::from_millis(100))
-            }
+            Err(_) if cfg!(windows) => thread::sleep(Duration::from_millis(100)),
             done => return done,
         }
     }
