@@ -4,6 +4,7 @@ use std::path::Path;
 
 use cursor_usage::advice::{Advice, Notice};
 use cursor_usage::budget::Level;
+use cursor_usage::cache::Failure;
 use cursor_usage::environment::Environment;
 use cursor_usage::reminder::{Modes, Reminder};
 use cursor_usage::situation::Situation;
@@ -72,6 +73,12 @@ pub fn workspace() -> Option<String> {
 
 pub fn renderer(env: &Environment, situation: &Situation, workspace: Option<&str>) -> Renderer {
     Renderer::new(Lookup::new(env, &situation.settings, workspace.map(Path::new)))
+}
+
+/// What a command or tool gives in place of its figures.
+pub fn failure_json(error: &anyhow::Error) -> Value {
+    let needs_login = error.downcast_ref().is_some_and(Failure::needs_login);
+    json!({"ok": false, "needsLogin": needs_login, "error": format!("{error:#}")})
 }
 
 fn prune(json: &mut Value) {

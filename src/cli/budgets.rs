@@ -15,6 +15,7 @@ use crate::prices::Prices;
 use crate::settings;
 use crate::tracking::{self, background};
 use crate::transcripts::{Transcript, locate};
+use crate::views::times;
 
 pub struct Checked {
     pub budget: Budget,
@@ -28,6 +29,8 @@ pub struct Spend {
     /// Claude Code sessions that it comes from.
     pub sessions: Option<usize>,
     pub unpriced_models: Vec<String>,
+    /// Why the true figure may be higher.
+    pub warnings: Vec<String>,
 }
 
 pub struct Budgets {
@@ -107,6 +110,7 @@ impl Checked {
             "recommended_action": self.action(),
             "sessionCount": spend.and_then(|spend| spend.sessions),
             "unpriced_models": spend.map_or(&[][..], |spend| &spend.unpriced_models),
+            "warnings": spend.map_or(&[][..], |spend| &spend.warnings),
             "enforce": enforce,
         })
     }
@@ -114,20 +118,24 @@ impl Checked {
 
 fn cursor_spend(env: &Environment) -> Result<Spend> {
     let current = plan::current(env, Freshness::Exact)?;
-    let used = current.reading()?.on_demand.used;
-    Ok(Spend {
-        usd: used.context("Cursor gives no on-demand figure for this account")?,
-        ..Spend::default()
-    })
+    let reading = current.reading()?;
+    let usd =
+        reading.on_demand.used.context("Cursor gives no on-demand figure for this account")?;
+    let outage = current.situation.cache.failure.iter();
+    let warnings = outage.map(|failure| {
+        format!("this was read {}: {failure}", times::ago(reading.fetched_at, env.now))
+    });
+    Ok(Spend { usd, warnings: warnings.collect(), ..Spend::default() })
 }
 
 fn calendar_spend(env: &Environment, progress: Progress) -> Result<[Spend; 3]> {
-    let summaries =
+    let (summaries, skipped) =
         background::refresh_totals(env, &mut Ledger::open(env)?, &Prices::load(env)?, progress)?;
     Ok(summaries.map(|summary| Spend {
         usd: summary.figures.cost,
         sessions: Some(summary.sessions),
         unpriced_models: summary.unpriced_models,
+        warnings: skipped.warnings.clone(),
     }))
 }
 
@@ -144,5 +152,7 @@ fn session_spend(env: &Environment, session: Option<&Transcript>) -> Result<Spen
     let main = session.or(newest.as_ref()).context("there is no Claude Code session yet")?;
     let record =
         tracking::track(env, &mut Ledger::open(env)?, &Prices::load(env)?, main, &mut |_, _| {})?;
-    Ok(Spend { usd: record.total, sessions: Some(1), unpriced_models: record.unpriced_models })
+    record.session_id.iter().try_for_each(|id| record.cost().save(env, id))?;
+    let (unpriced_models, warnings) = (record.unpriced_models, record.skipped.warnings);
+    Ok(Spend { usd: record.total, sessions: Some(1), unpriced_models, warnings })
 }

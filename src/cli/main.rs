@@ -15,6 +15,7 @@ mod mcp;
 mod plan;
 mod prices;
 mod pruning;
+mod purge;
 mod rehearsal;
 mod reports;
 mod samples;

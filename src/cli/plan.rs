@@ -97,10 +97,15 @@ pub fn current(env: &Environment, freshness: Freshness) -> Result<Current> {
 pub fn refresh_if_due(env: &Environment, layers: &Layers) -> Result<()> {
     let _lock = files::lock(env, "refresh", Duration::ZERO)?;
     let known = Cache::load(env).unwrap_or_default();
-    if known.refresh_due(env.now) {
-        save(env, &ask(env, layers, known)?)?;
+    if !known.check_due(env.now) {
+        return Ok(());
     }
-    Ok(())
+    let waiting =
+        !known.refresh_due(env.now) && owner(&known, &Credentials::find(env, layers)?).is_some();
+    save(
+        env,
+        &if waiting { Cache { checked_at: env.now, ..known } } else { ask(env, layers, known)? },
+    )
 }
 
 /// Asks Cursor and stores nothing.
@@ -154,9 +159,9 @@ fn attempt(
         ..blank
     };
     match outcome {
-        Ok(Fetched { reading, team, raw }) => {
+        Ok(Fetched { reading, team, partial, raw }) => {
             let sources = raw.keys().cloned().collect();
-            (Cache { reading: Some(reading), team, sources, ..cache }, Some(raw))
+            (Cache { reading: Some(reading), team, sources, partial, ..cache }, Some(raw))
         }
         Err(failure) if known_owner.is_some() && !failure.needs_login() => {
             (failed(failure, known), None)
@@ -168,7 +173,8 @@ fn attempt(
 /// Names the last of these credentials together with those tried before it, so that a new sign-in
 /// ahead of it is noticed too.
 fn account(tried: &[Credential]) -> String {
-    let ids: Vec<_> = tried.iter().map(|c| (&c.token.user_id, c.team_id)).collect();
+    let ids: Vec<_> =
+        tried.iter().map(|c| (&c.token.user_id, c.team_id.or(c.likely_team_id))).collect();
     fingerprint(&format!("{ids:?}"))
 }
 

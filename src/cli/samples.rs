@@ -2,7 +2,7 @@
 
 use cursor_usage::budget::{Budget, Span};
 use cursor_usage::cache::{Cache, Cause, Failure};
-use cursor_usage::claude::{Claude, Limit, Limits, Total, Totals};
+use cursor_usage::claude::{Claude, Limit, Limits, SessionCost, Total, Totals};
 use cursor_usage::host::Host;
 use cursor_usage::money::Usd;
 use cursor_usage::period::{DAY, HOUR, Period, after};
@@ -164,7 +164,9 @@ fn claude(now: Timestamp) -> Claude {
     };
     let limit = |seconds, used_pct| Some(Limit { used_pct, period: around(now, seconds) });
     Claude {
-        session: Some(Usd::from_dollars(3.42)),
+        session: Some(SessionCost { usd: Usd::from_dollars(3.42), unpriced: false }),
+        reported_cost: None,
+        trouble: None,
         totals: Some(Totals {
             day: total(1, 11.8),
             week: total(7, 46.1),

@@ -8,7 +8,7 @@ use cursor_usage::settings::{Choice, Key, Layers, McpVariables, Origin};
 use serde_json::Value;
 
 use crate::credentials::{FORCE_LOGIN, STATE_DB};
-use crate::install::server;
+use crate::install::{predecessor, server};
 use crate::store;
 
 pub fn layers(env: &Environment) -> Layers<'_> {
@@ -26,12 +26,21 @@ pub fn layers(env: &Environment) -> Layers<'_> {
 pub fn mcp_variables(env: &Environment) -> Result<McpVariables> {
     let config = Value::Object(jsonc::read_object(&env.home.join(".cursor/mcp.json"))?);
     let mut servers = config["mcpServers"].as_object().into_iter().flatten();
-    let entry = servers.find(|(name, entry)| server::is_ours(name, entry)).map(|(_, entry)| entry);
-    let names = Key::ALL.into_iter().filter_map(Key::variable).chain([FORCE_LOGIN, STATE_DB]);
+    let old = predecessor::is_server;
+    let found = servers.find(|(name, entry)| server::is_ours(name, entry) || old(name, entry));
+    // An entry not yet switched says where the sign-in is, but its settings may be pasted defaults.
+    let keys =
+        if found.is_some_and(|(name, entry)| old(name, entry)) { &[][..] } else { &Key::ALL };
+    let entry = found.map(|(_, entry)| entry);
+    let names = keys.iter().filter_map(|key| key.variable()).chain([FORCE_LOGIN, STATE_DB]);
     let variable = |name: &str| {
         let text = jsonc::text(&entry?["env"][name])?;
         let text = match text.strip_prefix("${env:").and_then(|rest| rest.strip_suffix('}')) {
-            Some(other) => env.variable(other)?.into(),
+            // Cursor's environment may have a variable that this process lacks.
+            Some(other) => match env.variable(other) {
+                Some(value) => value.into(),
+                None => McpVariables::load(env)?.0.remove(name)?,
+            },
             None => text.replace("${userHome}", &env.home.to_string_lossy()),
         };
         Some((name.to_owned(), text))

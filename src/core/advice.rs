@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::host::Host;
 use crate::pace::{Pace, projected_pct};
+use crate::period::{MINUTE, within};
 use crate::reading::{Payer, Reading};
 use crate::situation::Situation;
 use crate::text::Figure;
@@ -129,7 +130,7 @@ impl fmt::Display for Reason {
             Self::NoLimit => f.write_str("nothing caps this plan"),
             Self::Exhausted(Payer::User) => f.write_str("the included usage is spent"),
             Self::Exhausted(Payer::Organisation) => {
-                f.write_str("the included usage is spent and the organisation pays")
+                f.write_str("the included usage is spent, and any more is the organisation's cost")
             }
             Self::RequestPlan => f.write_str("on a request plan that costs nothing"),
             Self::RunsOut => f.write_str("this pace runs out before the reset"),
@@ -149,6 +150,7 @@ impl fmt::Display for Reason {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Notice {
     SignIn,
+    TrackingFailed,
     OnDemand,
     CapNear,
     NamedPoolEmpty,
@@ -159,11 +161,19 @@ impl Notice {
     /// Those that apply, the most pressing first.
     pub fn all(situation: &Situation) -> impl Iterator<Item = Self> {
         let holds = |test: fn(&Reading) -> bool| situation.reading().is_some_and(test);
-        let failure = situation.cache.failure.as_ref();
+        // After a pause the user may well have signed in, and the refresh that would show it has only just begun.
+        let recent = within(situation.cache.attempted_at, situation.now, 10 * MINUTE);
+        let failure = situation.cache.failure.as_ref().filter(|_| recent);
+        let on_demand = |reading: &Reading| {
+            let own = reading.on_demand;
+            let concerns_user = reading.payer == Payer::User || own.enabled == Some(false);
+            reading.exhausted() && concerns_user && !own.at_cap()
+        };
         [
             (Self::SignIn, failure.is_some_and(|failure| failure.needs_login())),
+            (Self::TrackingFailed, situation.claude.trouble.is_some()),
             (Self::CapNear, holds(|reading| reading.on_demand.near_cap())),
-            (Self::OnDemand, holds(|reading| reading.exhausted() && reading.payer == Payer::User)),
+            (Self::OnDemand, holds(on_demand)),
             (Self::NamedPoolEmpty, holds(|r| !r.exhausted() && r.named_pct() >= Some(100.0))),
             (Self::Update, situation.update.is_some()),
         ]
@@ -172,6 +182,7 @@ impl Notice {
     }
 
     pub fn key(self) -> &'static str {
-        ["sign_in", "on_demand", "cap_near", "named_pool_empty", "update"][self as usize]
+        ["sign_in", "tracking_failed", "on_demand", "cap_near", "named_pool_empty", "update"]
+            [self as usize]
     }
 }

@@ -19,9 +19,13 @@ pub struct Cache {
     pub account: Option<String>,
     pub auth_source: Option<String>,
     pub attempted_at: Timestamp,
+    /// When the account was last confirmed without asking Cursor.
+    pub checked_at: Timestamp,
     pub reading: Option<Reading>,
     /// The names of the replies that the reading was made from.
     pub sources: Vec<String>,
+    /// Whether a reply that could have changed it was missing.
+    pub partial: bool,
     pub failure: Option<Failure>,
     /// Failed attempts in a row.
     pub failures: u32,
@@ -100,6 +104,12 @@ impl std::error::Error for Failure {}
 impl Cache {
     pub fn reading_at(&self, now: Timestamp) -> Option<&Reading> {
         self.reading.as_ref().filter(|reading| reading.holds_at(now))
+    }
+
+    /// Whether the hook should start a refresh. While backing off, that only looks at who is signed in.
+    pub fn check_due(&self, now: Timestamp) -> bool {
+        self.refresh_due(now)
+            || ![self.attempted_at, self.checked_at].iter().any(|at| within(*at, now, FRESH_FOR))
     }
 
     /// Whether it is time to ask Cursor again.

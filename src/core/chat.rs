@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::budget::{Level, Standing};
 use crate::environment::Environment;
 use crate::files;
+use crate::host::Host;
 use crate::reminder::Modes;
 use crate::text::fingerprint;
 
@@ -46,7 +47,7 @@ pub struct Place {
 impl Chat {
     /// A chat's state without taking its lock. Damaged state counts as none.
     pub fn peek(path: &Path) -> Option<Self> {
-        serde_json::from_slice(&files::read_bytes(path, STATE_LIMIT).ok()??).ok()
+        files::read_json(path)
     }
 
     /// A budget that has climbed a rung since this chat last heard. Each rung is given once.
@@ -66,8 +67,12 @@ impl Chat {
 }
 
 /// Ids come from the host, so they are hashed before they become file names.
-pub fn file(env: &Environment, id: &str, extension: &str) -> PathBuf {
-    env.file(FOLDER).join(format!("{}.{extension}", fingerprint(id)))
+pub fn stem(host: Host, id: &str) -> String {
+    fingerprint(&[host.key(), id].concat())
+}
+
+pub fn file(env: &Environment, host: Host, id: &str, extension: &str) -> PathBuf {
+    env.file(FOLDER).join(format!("{}.{extension}", stem(host, id)))
 }
 
 pub enum Claim {

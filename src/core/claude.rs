@@ -1,8 +1,6 @@
 //! What the hook knows about Claude Code: small totals made from the ledger, and the plan's
 //! limits as the status line last saw them.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -10,24 +8,36 @@ use serde::{Deserialize, Serialize};
 use crate::budget::Span;
 use crate::chat;
 use crate::environment::Environment;
-use crate::files::{self, Disposable, Kind};
+use crate::files::{self, Disposable};
+use crate::host::Host;
 use crate::money::Usd;
-use crate::period::{MINUTE, Period};
+use crate::period::Period;
+
+/// The endings of a session's files among the chats.
+const COST: &str = "cost";
+const REPORT: &str = "limits";
 
 #[derive(Clone, Debug, Default)]
 pub struct Claude {
-    pub session: Option<Usd>,
+    pub session: Option<SessionCost>,
+    /// Claude Code's own figure, which only the status line is given. It is newer than ours, but a
+    /// fork inherits its parent's, so it is shown and never budgeted.
+    pub reported_cost: Option<Usd>,
     pub totals: Option<Totals>,
     pub limits: Limits,
+    pub trouble: Option<Trouble>,
 }
 
 impl Claude {
     pub fn load(env: &Environment, session_id: &str) -> Self {
-        let session = files::read_bytes(&session_cost_file(env, session_id), 64);
+        let file = |ending| chat::file(env, Host::Claude, session_id, ending);
+        let unlimited = || files::read_json(&file(REPORT)) == Some(Limits::default());
         Self {
-            session: session.ok().flatten().and_then(|json| serde_json::from_slice(&json).ok()),
+            session: files::read_json(&file(COST)),
+            reported_cost: None,
             totals: Totals::load(env),
-            limits: Limits::load(env).unwrap_or_default().current(env.now),
+            limits: Limits::load(env).filter(|_| !unlimited()).unwrap_or_default().current(env.now),
+            trouble: Trouble::load(env),
         }
     }
 
@@ -35,25 +45,34 @@ impl Claude {
     pub fn spent(&self, span: Span, now: Timestamp) -> Option<(Usd, Option<Timestamp>)> {
         let total = match span {
             Span::Cycle => return None,
-            Span::Session => return Some((self.session?, None)),
+            Span::Session => return Some((self.session?.usd, None)),
             Span::Day => self.totals?.day,
             Span::Week => self.totals?.week,
             Span::Month => self.totals?.month,
         };
         total.period.contains(now).then_some((total.usd, Some(total.period.start)))
     }
+
+    /// Whether any of the figures leaves out a model that has no price.
+    pub fn unpriced(&self) -> bool {
+        self.session.is_some_and(|cost| cost.unpriced) || self.totals.is_some_and(|t| t.unpriced)
+    }
 }
 
-pub fn save_session_cost(env: &Environment, session_id: &str, cost: Usd) -> Result<()> {
-    files::replace(
-        &session_cost_file(env, session_id),
-        &serde_json::to_vec(&cost)?,
-        Kind::Disposable,
-    )
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct SessionCost {
+    pub usd: Usd,
+    pub unpriced: bool,
 }
 
-fn session_cost_file(env: &Environment, session_id: &str) -> PathBuf {
-    chat::file(env, session_id, "cost")
+impl SessionCost {
+    pub fn save(self, env: &Environment, session_id: &str) -> Result<()> {
+        files::write_json(&chat::file(env, Host::Claude, session_id, COST), &self)
+    }
+
+    pub fn discard(env: &Environment, session_id: &str) -> Result<bool> {
+        files::remove(&chat::file(env, Host::Claude, session_id, COST))
+    }
 }
 
 /// Spend in the local calendar's present day, week and month.
@@ -62,7 +81,6 @@ pub struct Totals {
     pub day: Total,
     pub week: Total,
     pub month: Total,
-    /// Whether the day leaves out models that have no price.
     pub unpriced: bool,
 }
 
@@ -74,6 +92,16 @@ pub struct Total {
 
 impl Disposable for Totals {
     const FILE: &str = "claude-totals.json";
+}
+
+/// Why the last tracking in the background failed, which no one would otherwise see.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trouble {
+    pub message: String,
+}
+
+impl Disposable for Trouble {
+    const FILE: &str = "claude-trouble.json";
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -105,18 +133,18 @@ impl Limits {
         Self { five_hour: running(self.five_hour), seven_day: running(self.seven_day) }
     }
 
-    /// Takes in what one session reports. An idle session keeps repeating old figures, so within
-    /// one window the higher stands.
-    pub fn merged(self, reported: Self) -> Self {
-        let merge = |old: Option<Limit>, new: Option<Limit>| match old.zip(new) {
-            Some((old, new)) if crate::period::within(old.period.end, new.period.end, MINUTE) => {
-                Some(Limit { used_pct: old.used_pct.max(new.used_pct), ..old })
-            }
-            _ => new.or(old),
-        };
-        Self {
-            five_hour: merge(self.five_hour, reported.five_hour),
-            seven_day: merge(self.seven_day, reported.seven_day),
+    /// Records what a session reports after a reply. An idle session keeps repeating old figures,
+    /// so only a report that has changed is news. One that has never had limits, as with an API
+    /// key, is not bound by the others'.
+    pub fn record(self, env: &Environment, session_id: &str) -> Result<()> {
+        let file = chat::file(env, Host::Claude, session_id, REPORT);
+        let last: Option<Self> = files::read_json(&file);
+        if last == Some(self) || (last.is_some() && self == Self::default()) {
+            return Ok(());
         }
+        let (known, new) = (Self::load(env).unwrap_or_default(), self.current(env.now));
+        let five_hour = new.five_hour.or(known.five_hour);
+        Self { five_hour, seven_day: new.seven_day.or(known.seven_day) }.save(env)?;
+        files::write_json(&file, &self)
     }
 }

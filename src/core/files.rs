@@ -196,15 +196,24 @@ pub fn lock(env: &Environment, name: &str, patience: Duration) -> Result<File> {
     }
 }
 
-/// A JSON file in our folder that can be thrown away: a damaged one counts as none.
+/// One of our disposable files. A damaged one counts as none.
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&read_bytes(path, CONFIG_LIMIT).ok()??).ok()
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    replace(path, &serde_json::to_vec(value)?, Kind::Disposable)
+}
+
+/// A JSON file in our folder that can be thrown away.
 pub trait Disposable: Serialize + DeserializeOwned {
     const FILE: &str;
 
     fn load(env: &Environment) -> Option<Self> {
-        serde_json::from_slice(&read_bytes(&env.file(Self::FILE), CONFIG_LIMIT).ok()??).ok()
+        read_json(&env.file(Self::FILE))
     }
 
     fn save(&self, env: &Environment) -> Result<()> {
-        replace(&env.file(Self::FILE), &serde_json::to_vec(self)?, Kind::Disposable)
+        write_json(&env.file(Self::FILE), self)
     }
 }

@@ -102,6 +102,10 @@ impl Reading {
 }
 
 impl OnDemand {
+    pub fn at_cap(&self) -> bool {
+        self.used.zip(self.limit).is_some_and(|(used, limit)| used >= limit)
+    }
+
     pub fn near_cap(&self) -> bool {
         self.used.zip(self.limit).is_some_and(|(used, limit)| used.percent_of(limit) >= 90.0)
     }

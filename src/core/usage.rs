@@ -39,6 +39,8 @@ pub struct Usage {
     pub budgets: Vec<Standing>,
     pub claude: Option<ClaudeFigures>,
     pub stale: bool,
+    /// Present when a reply that could have changed the reading was missing.
+    pub partial: Option<bool>,
     pub fetched_at: Option<Timestamp>,
     pub age_minutes: Option<i64>,
     /// The reading's local time, with its date unless that is today.
@@ -158,6 +160,7 @@ impl Usage {
             budgets: situation.standings(),
             claude: (situation.host == Host::Claude).then(|| claude(situation)),
             stale: fetched_at.is_some_and(|at| failure.is_some() || !within(at, *now, FRESH_FOR)),
+            partial: reading.and(cache.partial.then_some(true)),
             fetched_at,
             age_minutes: fetched_at.map(|at| (now.as_second() - at.as_second()).max(0) / MINUTE),
             as_of: fetched_at.map(|at| local_time(at, *now, cache.utc_offset_seconds)),
@@ -254,11 +257,11 @@ fn spend(reading: &Reading) -> Spend {
 fn claude(Situation { claude, now, .. }: &Situation) -> ClaudeFigures {
     let spent = |span| claude.spent(span, *now).map(|(usd, _)| usd);
     ClaudeFigures {
-        session_dollars: spent(Span::Session),
+        session_dollars: claude.reported_cost.or(spent(Span::Session)),
         day_dollars: spent(Span::Day),
         week_dollars: spent(Span::Week),
         month_dollars: spent(Span::Month),
-        unpriced: claude.totals.is_some_and(|totals| totals.unpriced),
+        unpriced: claude.unpriced(),
         five_hour_pct: claude.limits.five_hour.map(|limit| percent(limit.used_pct)),
         seven_day_pct: claude.limits.seven_day.map(|limit| percent(limit.used_pct)),
     }

@@ -1,7 +1,5 @@
 //! Answering a hook event, in the shape that its host reads.
 
-use std::path::Path;
-
 use cursor_usage::advice::Advice;
 use cursor_usage::cache::FRESH_FOR;
 use cursor_usage::chat::{self, Chat, Claim, Place};
@@ -13,8 +11,7 @@ use cursor_usage::situation::Situation;
 use cursor_usage::stamp::Stamp;
 use cursor_usage::templates::{Context, Lookup, Occasion, Renderer, Template};
 use cursor_usage::text::fingerprint;
-use cursor_usage::usage::Usage;
-use cursor_usage::{background, check_code, jsonc, typed};
+use cursor_usage::{background, check_code};
 use serde_json::{Value, json};
 
 use crate::payload::Payload;
@@ -30,7 +27,7 @@ pub fn answer(env: &Environment, payload: &Payload) -> Option<String> {
     let id = payload.text("conversation_id").or(payload.text("session_id")).unwrap_or_default();
     let situation = Situation::load(env, host, crate::settings(env), id);
     let occasion =
-        Occasion { event: name, model: payload.text("model"), workspace: workspace(env, payload) };
+        Occasion { event: name, model: payload.text("model"), workspace: payload.workspace(env) };
     let call = Call { env, payload, event, id, occasion, situation };
     let reply = call.reply();
     // Only now, so that a child can never hold a chat's lock.
@@ -97,28 +94,27 @@ impl Call<'_> {
     fn take_turn(&self) -> Option<(Option<Reminder>, bool)> {
         let Self { env, event, situation, .. } = self;
         // A subagent shares its parent's session but not its context.
-        let key =
-            [situation.host.key(), self.id, self.payload.text("agent_id").unwrap_or_default()]
-                .concat();
+        let key = [self.id, self.payload.text("agent_id").unwrap_or_default()].concat();
+        let file = |extension| chat::file(env, situation.host, &key, extension);
         let extension = match event {
             Event::Finish => return None,
             Event::Start => chat::START,
             _ => chat::TURNS,
         };
-        let held = match chat::claim(&chat::file(env, &key, extension)) {
+        let held = match chat::claim(&file(extension)) {
             Claim::Busy => return None,
             Claim::Held(held) => Some(held),
             Claim::Unwritable => None,
         };
         let mut chat = held.as_ref().map(|held| held.chat.clone()).unwrap_or_default();
         if *event != Event::Start && chat == Chat::default() {
-            let start = Chat::peek(&chat::file(env, &key, chat::START)).unwrap_or_default();
+            let start = Chat::peek(&file(chat::START)).unwrap_or_default();
             (chat.told, chat.max_mode) = (start.told, start.max_mode);
         }
         if self.is_echo(&mut chat) {
             return None;
         }
-        chat.max_mode = max_mode(self.payload).unwrap_or(chat.max_mode);
+        chat.max_mode = self.payload.max_mode().unwrap_or(chat.max_mode);
         if chat.place.is_none() && situation.host == Host::Cursor && !self.id.is_empty() {
             let place = |workspace: &str| Place { id: self.id.into(), workspace: workspace.into() };
             chat.place = self.occasion.workspace.map(place);
@@ -142,7 +138,7 @@ impl Call<'_> {
             _ => None,
         };
         let Some(turn) = turn else { return false };
-        let advice = Advice::new(&self.situation, max_mode(self.payload).unwrap_or(chat.max_mode));
+        let advice = Advice::new(&self.situation, self.payload.max_mode().unwrap_or(chat.max_mode));
         let modes = reminder::Modes::new(&self.situation, &advice);
         let mark = fingerprint(&format!("{turn} {modes:?}"));
         let last = chat.last_turn.replace((mark.clone(), self.env.now));
@@ -150,18 +146,25 @@ impl Call<'_> {
     }
 
     fn voice(&self, max_mode: bool) -> (Renderer, Context) {
-        voice(self.env, &self.situation, self.occasion, max_mode)
+        crate::voice(self.env, &self.situation, self.occasion, max_mode)
     }
 
     fn start_background_work(&self) {
         let Self { env, situation, .. } = self;
         match (situation.host, self.payload.text("transcript_path")) {
-            (Host::Cursor, _) if situation.cache.refresh_due(env.now) => {
+            (Host::Cursor, _) if situation.cache.check_due(env.now) => {
                 background::refresh_cursor(env);
             }
             (Host::Claude, Some(transcript)) => {
                 // Also within a long turn, so that a budget's rungs are heard in time.
-                let due = Stamp::at(chat::file(env, self.id, "tracked")).claim(env.now, FRESH_FOR);
+                // A blocked prompt starts no turn, but the figure that blocks it may have changed.
+                let wait = if self.event == Event::Prompt && situation.blocker().is_some() {
+                    2
+                } else {
+                    FRESH_FOR
+                };
+                let due = Stamp::at(chat::file(env, Host::Claude, self.id, "tracked"))
+                    .claim(env.now, wait);
                 if due || self.event == Event::Finish {
                     let session = format!("--session={}", self.id);
                     background::refresh(env, &[&session, &format!("--transcript={transcript}")]);
@@ -170,41 +173,4 @@ impl Call<'_> {
             _ => {}
         }
     }
-}
-
-pub fn voice(
-    env: &Environment,
-    situation: &Situation,
-    occasion: Occasion,
-    max_mode: bool,
-) -> (Renderer, Context) {
-    let usage = Usage::new(situation, &Advice::new(situation, max_mode));
-    let lookup = Lookup::new(env, &situation.settings, occasion.workspace.map(Path::new));
-    (Renderer::new(lookup), Context::new(situation, &usage, occasion))
-}
-
-pub fn workspace<'a>(env: &'a Environment, payload: &'a Payload) -> Option<&'a str> {
-    match payload.get("workspace_roots") {
-        // On Windows, Cursor writes a root as in a URL: /c:/code/shop.
-        Value::Array(roots) => roots.first()?.as_str().map(|root| match root.as_bytes() {
-            [b'/', drive, b':', ..] if drive.is_ascii_alphabetic() => &root[1..],
-            _ => root,
-        }),
-        // Claude Code's `cwd` follows the shell into subfolders.
-        _ => env.variable("CLAUDE_PROJECT_DIR").or(payload.text("cwd")),
-    }
-}
-
-/// `None` where the event does not show it. A model's name is no sign: some end in `-max` anyway.
-fn max_mode(payload: &Payload) -> Option<bool> {
-    let on =
-        |value: &Value| jsonc::text(value).is_some_and(|text| typed::switch(&text) == Ok(true));
-    let is_max_mode = |parameter: &&Value| {
-        let id = parameter["id"].as_str().unwrap_or_default();
-        jsonc::same_name(id, "max_mode") || jsonc::same_name(id, "max")
-    };
-    let parameters = payload.get("model_params").as_array();
-    let listed =
-        parameters.map(|all| all.iter().find(is_max_mode).is_some_and(|p| on(&p["value"])));
-    payload.get("max_mode").as_bool().or(listed)
 }

@@ -3,15 +3,22 @@
 //! Whatever happens it prints one reply and exits with 0, since exit code 2 would block the user's
 //! prompt. That is also why it has no argument parser.
 
+mod details;
 mod event;
 mod fail_open;
 mod payload;
 mod status_line;
 
+use std::path::Path;
+
+use cursor_usage::advice::Advice;
 use cursor_usage::environment::Environment;
 use cursor_usage::files::Disposable;
 use cursor_usage::release::VERSION;
 use cursor_usage::settings::{Layers, McpVariables, Settings};
+use cursor_usage::situation::Situation;
+use cursor_usage::templates::{Context, Lookup, Occasion, Renderer};
+use cursor_usage::usage::Usage;
 
 use crate::payload::Payload;
 
@@ -33,4 +40,16 @@ fn main() {
 /// Settings that cannot be understood are passed over here and reported by `doctor`.
 fn settings(env: &Environment) -> Settings {
     Layers::load(env, McpVariables::load(env).unwrap_or_default()).settings().0
+}
+
+/// What it takes to put this situation into words.
+fn voice(
+    env: &Environment,
+    situation: &Situation,
+    occasion: Occasion,
+    max_mode: bool,
+) -> (Renderer, Context) {
+    let usage = Usage::new(situation, &Advice::new(situation, max_mode));
+    let lookup = Lookup::new(env, &situation.settings, occasion.workspace.map(Path::new));
+    (Renderer::new(lookup), Context::new(situation, &usage, occasion))
 }

@@ -46,7 +46,7 @@ fn an_enforced_budget_blocks_prompts_and_nothing_else() {
     let blocked = || cursor.fire(PROMPT, "a")["continue"] == false;
     assert_has(
         cursor.fire(PROMPT, "a")["user_message"].as_str().unwrap(),
-        &["$86.35 of $80.00", "budget snooze 1h"],
+        &["$86.35 of $80.00", "budget snooze 1h", "--period cycle --enforce"],
     );
     assert!([START, TOOL].iter().all(|event| cursor.fire(event, "a").get("continue").is_none()));
     assert_eq!(
@@ -112,4 +112,16 @@ fn several_stand_at_once_and_misuse_is_refused() {
     }
     let stored = &home.read_json(STORE)["budgets"];
     assert_eq!(json!([stored[0]["usd"], stored[1]["usd"], stored[2]]), json!([6, 9, null]));
+}
+
+#[test]
+fn a_check_in_an_outage_says_how_old_its_figure_is() {
+    let cursor = ready("ultra-exhausted");
+    cursor.run(&["budget", "set", "200", "--period", "cycle"]).ok();
+    cursor.age(CACHE, 6 * 86_400);
+    cursor.reply("/api/usage-summary", 503, json!(""));
+    assert_has(
+        &cursor.run(&["budget"]).ok(),
+        &["$86.35 of $200.00", "may be higher", "6 days ago"],
+    );
 }

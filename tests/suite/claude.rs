@@ -156,17 +156,23 @@ fn a_day_is_the_local_calendars() {
 fn the_status_line_records_the_limits_that_drive_the_advice() {
     let home = Home::new();
     let resets = Timestamp::now().as_second() + 600;
-    let report = |pct| {
+    let report = |session, pct| {
         let limits = json!({"five_hour": {"used_percentage": pct, "resets_at": resets}});
         line(
             &home,
-            json!({"session_id": "a", "cost": {"total_cost_usd": 0.0312}, "model": {"id": "m"}, "rate_limits": limits}),
+            json!({"session_id": session, "cost": {"total_cost_usd": 0.0312}, "model": {"id": "m"}, "rate_limits": limits}),
         )
     };
-    assert_eq!(report(23.5), "$0.03 session · 5h ▰▱▱▱▱ 24%");
+    assert_eq!(report("idle", 23.5), "$0.03 session · 5h ▰▱▱▱▱ 24%");
     assert_eq!(home.told(SUBMIT, "a"), "");
-    report(85.0);
-    assert_has(&report(23.5), &["85%"]);
+    report("a", 95.0);
+    assert_has(&report("idle", 23.5), &["95%"]);
+    assert_has(&report("a", 85.0), &["85%"]);
+    assert_eq!(
+        line(&home, json!({"session_id": "api key", "cost": {"total_cost_usd": 1}})),
+        "$1.00 session"
+    );
+    assert_eq!(home.told(SUBMIT, "api key"), "");
     let told = home.told(SUBMIT, "a");
     assert!(told.contains("saving tokens") && !told.contains("AskQuestion"), "{told}");
 
@@ -190,4 +196,61 @@ fn in_cursors_cli_the_status_line_shows_the_plan() {
         "▰▰▰▰▰ 100% · named ▰▰▰▰▰ 100% · $86.35 on-demand · cycle budget 43% of $200.00"
     );
     assert_eq!(run(cursor.command(HOOK).arg("statusline"), b"garbage").ok(), "\n");
+}
+
+#[test]
+fn tracking_that_fails_in_the_background_is_brought_up_and_loses_no_call() {
+    let home = Home::new();
+    home.run(&["install", "--host", "claude"]).ok();
+    stop(&home, "a", 3);
+    home.write(".cursor-usage/prices.json", "{");
+    let (transcript, trouble) =
+        (call(&home, "a", Timestamp::now()), home.path(".cursor-usage/claude-trouble.json"));
+    let track =
+        || home.run(&["refresh", "--session", "a", "--transcript", transcript.to_str().unwrap()]);
+    track().fails(1);
+    assert!(!line(&home, json!({"cost": {}})).contains("today"));
+    eventually("the notice", || {
+        _ = trouble.exists() || track().code == 1;
+        home.told(SUBMIT, "a").contains("cost tracking is failing")
+    });
+    assert_has(&home.run(&["doctor"]).stdout, &["✗ cost tracking", "prices.json"]);
+
+    std::fs::remove_file(&transcript).unwrap();
+    std::fs::remove_file(home.path(".cursor-usage/prices.json")).unwrap();
+    track().ok();
+    assert!(!trouble.exists() && line(&home, json!({"cost": {}})).contains("$6.00 today"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_slow_ruflo_holds_up_no_total() {
+    let mut home = Home::new();
+    home.write("shop/.swarm/memory.db", "");
+    home.program("ruflo", r#"echo "$@" >> "$HOME/calls"; for _ in $(seq 600); do [ -e "$HOME/calls" ] && sleep 0.1; done"#);
+    let project = home.path("shop");
+    home.set("CLAUDE_PROJECT_DIR", project).set("TRACK_NAMESPACE", "mine");
+    stop(&home, "a", 3);
+    eventually("ruflo is called", || {
+        std::fs::read_to_string(home.path("calls")).is_ok_and(|calls| calls.contains("mine"))
+    });
+    stop(&home, "a", 6);
+}
+
+#[test]
+fn a_session_is_budgeted_by_our_figure_and_marked_if_unpriced() {
+    let home = Home::new();
+    let transcript = call(&home, "a", Timestamp::now() - (40 * 24).hours());
+    home.run(&["budget", "set", "5", "--period", "session", "--enforce"]).ok();
+    let shown = || line(&home, json!({"session_id": "a", "cost": {"total_cost_usd": 21}}));
+    assert_eq!(shown(), "$21.00 session · $0.00 today · session budget 60% of $5.00");
+    let text = std::fs::read_to_string(&transcript).unwrap();
+    std::fs::write(
+        &transcript,
+        text.clone() + &text.replace("sonnet-4-6", "future").replace("a0", "a1"),
+    )
+    .unwrap();
+    let set = home.run(&["budget", "set", "6", "--period", "session"]);
+    assert_has(&set.stderr, &["no longer blocks"]);
+    assert_has(&shown(), &["+ unpriced"]);
 }

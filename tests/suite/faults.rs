@@ -42,7 +42,7 @@ fn an_edit_that_the_host_makes_meanwhile_is_kept() {
             || cursor.path(".cursor-usage/receipts").read_dir().map_or(0, Iterator::count);
         eventually("the changes are staged", || receipts() >= 4);
         cursor.write(HOOKS, THEIRS);
-        lock.unlock().unwrap();
+        drop(lock);
     });
     assert_has(&cursor.read(HOOKS), &["guard", "cursor-usage-hook"]);
 }

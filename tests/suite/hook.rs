@@ -267,3 +267,44 @@ fn the_hook_links_nothing_heavy() {
         assert_eq!((holds(&hook), holds(&cli)), (false, true), "{mark}");
     }
 }
+
+#[test]
+fn the_user_is_told_when_work_will_stop_whoever_pays() {
+    let on_demand = |name, block| {
+        let cursor = Cursor::on(name);
+        cursor.edit("/api/usage-summary", |body| body["individualUsage"]["onDemand"] = block);
+        (cursor.run(&[]).ok(), cursor.told(PROMPT, "a") + &cursor.told(PROMPT, "a"))
+    };
+    let (screen, told) = on_demand("team-requests-exhausted", json!({"enabled": false, "used": 0}));
+    assert!(screen.contains("work may stop") && told.contains("Cursor may stop"), "{screen}{told}");
+    let (screen, told) =
+        on_demand("ultra-exhausted", json!({"enabled": true, "used": 900, "limit": 900}));
+    assert!(
+        screen.contains("cap is spent")
+            && told.contains("work stops now")
+            && !told.contains("now pay"),
+        "{told}"
+    );
+}
+
+#[test]
+fn an_old_sign_out_is_not_passed_on() {
+    let cursor = Cursor::signed_out("pro-bonus");
+    cursor.usage();
+    cursor.age(CACHE, 3 * 86_400);
+    cursor.sign_in(&scenario("pro-bonus"));
+    assert!(!cursor.told(PROMPT, "a").contains("login"));
+}
+
+#[test]
+fn a_new_account_is_noticed_while_backing_off() {
+    let cursor = ready("ultra-exhausted");
+    let mut limited = scenario("ultra-exhausted");
+    limited["responses"]["/api/usage-summary"] =
+        json!({"status": 429, "body": {}, "headers": {"retry-after": "3600"}});
+    cursor.serve(&limited);
+    cursor.usage();
+    cursor.sign_in(&scenario("legacy-requests"));
+    cursor.age(CACHE, 121);
+    eventually("the new plan", || cursor.told(TOOL, "a").contains("AskQuestion"));
+}

@@ -144,6 +144,7 @@ fn a_file_that_cursor_would_not_load_is_pointed_out() {
         (r#"{"version": 1, "hooks": {"stop": [],},}"#, "trailing comma"),
         (r#"{"hooks": {"stop": [{"command": "curl http://localhost"}]}}"#, "inside a string"),
         (r#"{"hooks": {"notification": []}}"#, "\"notification\" is not an event"),
+        (r#"{"hooks": {"stop": [{"command": "x", "loop_limit": 0}]}}"#, "must be above 0"),
     ] {
         let cursor = Cursor::on("pro-bonus");
         cursor.write(HOOKS, theirs);
@@ -213,7 +214,10 @@ fn a_project_gets_bare_names() {
 fn purge_deletes_only_our_files() {
     let mut cursor = Cursor::on("pro-bonus");
     let folder = cursor.write("shared/thesis.txt", "mine").with_file_name("");
-    cursor.set("CURSOR_USAGE_HOME", folder);
+    cursor.write("shared/backups/photos.tar", "mine");
+    cursor.set("CURSOR_USAGE_HOME", folder).told(PROMPT, "a");
+    eventually("the refresh", || cursor.path("shared/update.json").exists());
+    cursor.run(&["uninstall", "--purge", "--project", "."]).fails(2);
     for command in [
         "install",
         "install --host claude",
@@ -225,7 +229,7 @@ fn purge_deletes_only_our_files() {
     }
     assert_eq!(
         Vec::from_iter(cursor.files().into_keys().filter(|path| !path.ends_with("vscdb"))),
-        ["shared/thesis.txt"]
+        ["shared/backups/photos.tar", "shared/thesis.txt"]
     );
 }
 

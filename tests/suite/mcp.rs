@@ -171,6 +171,7 @@ fn a_bad_argument_is_a_tool_error() {
         ("login", json!({"timeoutSeconds": 5})),
         ("report", json!({"by": "colour"})),
         ("report", json!({"since": "yesterday"})),
+        ("report", json!({"since": "2027-01-02", "until": "2027-01-01"})),
     ] {
         assert_eq!(client.result(tool, arguments)["isError"], true, "{tool}");
     }
@@ -201,6 +202,11 @@ fn with_no_browser_login_gives_the_address_and_polls_behind() {
         client.call("login", json!({}))["url"].as_str().unwrap(),
         &["/loginDeepControl?challenge="],
     );
+    cursor.reply("/auth/poll", 403, json!({}));
+    eventually("the refusal", || {
+        client.result("get_usage", json!({})).to_string().contains("refused")
+    });
+    client.call("login", json!({}));
     cursor.reply("/auth/poll", 200, json!({"accessToken": cursor.token()}));
     eventually("the login", || client.call("get_usage", json!({}))["ok"] == true);
     assert_eq!(client.call("logout", json!({})), json!({"authSource": "none"}));

@@ -290,3 +290,24 @@ fn a_breakdown_is_the_persons_own() {
     cursor.reply("/api/auth/me", 500, json!(""));
     assert_has(&cursor.run(&["breakdown"]).fails(1), &["HTTP 500"]);
 }
+
+#[test]
+fn what_is_not_known_for_sure_says_so() {
+    let cursor = Cursor::on("legacy-requests");
+    cursor.reply("/api/usage", 500, json!(""));
+    assert_eq!(cursor.usage()["partial"], true);
+    assert_has(&cursor.run(&[]).ok(), &["answered only in part"]);
+    assert_eq!(Cursor::on("team-requests").usage().get("partial"), None);
+
+    cursor.reply("/api/dashboard/get-aggregated-usage-events", 200, json!({}));
+    assert_eq!(cursor.run(&["breakdown", "--json"]).json()["ok"], false);
+    cursor.write(STORE, "[");
+    assert_has(cursor.usage()["error"].as_str().unwrap(), &["store.json"]);
+}
+
+#[test]
+fn the_screen_says_when_named_models_run_out_first() {
+    let cursor = Cursor::on("pro-plus-two-pools");
+    cursor.edit(SUMMARY, |body| body["individualUsage"]["plan"]["apiPercentUsed"] = json!(75));
+    assert_has(&cursor.run(&[]).ok(), &["reaches 12% by the reset. Named models run out on"]);
+}

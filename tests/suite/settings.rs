@@ -158,3 +158,14 @@ fn completions_and_misuse() {
     home.run(&["install", "--help"]).ok();
     assert!(home.files().is_empty());
 }
+
+#[test]
+fn a_variable_that_only_cursor_has_stays_mirrored() {
+    let home = Home::new();
+    home.write(
+        ".cursor/mcp.json",
+        r#"{"mcpServers": {"cursor-usage": {"env": {"CURSOR_USAGE_VERBOSE": "${env:V}"}}}}"#,
+    );
+    run(home.command(CLI).arg("status").env("V", "1"), b"").ok();
+    assert_eq!(home.run(&["config", "get", "verbose"]).ok().trim(), "on");
+}

@@ -245,3 +245,29 @@ fn no_credential_reaches_any_output_or_file_but_the_login() {
     assert!(holding("private words").is_empty() && holding("ada@example.com").is_empty());
     assert!(!format!("{:?}", cursor.requests("/release")).contains(SIGNATURE));
 }
+
+#[test]
+fn a_login_keeps_the_team_that_the_editor_has_chosen() {
+    let cursor = Cursor::on("team-requests");
+    cursor.edit("/api/usage", |body| body["gpt-4"]["maxRequestUsage"] = json!(500));
+    cursor.edit("/api/usage-summary", |body| body["individualUsage"]["plan"]["used"] = json!(2400));
+    cursor.store(TOKEN, "cursor-safe-storage:v1:djEw");
+    let shown = run(cursor.command(CLI).args(["login", "--stdin"]), cursor.token().as_bytes()).ok();
+    assert_has(&shown, &["600 of 1000"]);
+    cursor.run(&["breakdown"]).ok();
+
+    cursor.store("cursorAuth/cachedTeam", "");
+    assert_eq!(
+        cursor.usage()["exhausted"],
+        false,
+        "cents are not set against a seat of unknown size"
+    );
+    assert_has(&cursor.run(&["breakdown"]).fails(1), &["several teams"]);
+}
+
+#[test]
+fn the_bot_wall_is_not_taken_for_a_refusal() {
+    let cursor = Cursor::signed_out("pro-bonus");
+    cursor.reply(POLL, 403, json!("<html>"));
+    assert_has(&cursor.run(&["login", "--no-browser"]).fails(1), &["bot wall"]);
+}

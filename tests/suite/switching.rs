@@ -122,3 +122,13 @@ fn a_stored_cookie_works_as_it_is() {
     cursor.run(&["logout", "--forget-browser"]).ok();
     assert!(!cursor.path(".cursor-usage/browser").exists());
 }
+
+#[test]
+fn its_variables_say_where_the_sign_in_is() {
+    let cursor = Cursor::on("legacy-requests");
+    std::fs::rename(cursor.database_path(), cursor.path("moved.db")).unwrap();
+    let server = json!({"command": "cursor-usage-optimizer", "env": {"CURSOR_STATE_DB": cursor.path("moved.db")}});
+    cursor.write(SERVERS, json!({"mcpServers": {"cursor-usage": server}}).to_string());
+    assert_has(&cursor.run(&["install"]).ok(), &["312 of 500"]);
+    assert_eq!(cursor.usage()["ok"], true);
+}

@@ -3,6 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use cursor_usage::environment::Environment;
 
+use crate::answer::failure_json;
 use crate::dashboard::breakdown;
 use crate::views::{self, terminal};
 
@@ -22,7 +23,7 @@ impl Breakdown {
                 terminal::print(&views::breakdown::render(&breakdown, terminal::width(env)))?
             }
             Err(error) if self.json => {
-                terminal::print_json(&breakdown::failure_json(&error))?;
+                terminal::print_json(&failure_json(&error))?;
                 return Err(error);
             }
             Err(error) => return Err(error),

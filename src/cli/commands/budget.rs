@@ -79,6 +79,12 @@ impl Budget {
                     which.period.or((which.source == Some(Host::Cursor)).then_some(Span::Cycle));
                 let period = period.filter(|period| which.matches(*period)).ok_or_else(mismatch)?;
                 let source = period.source();
+                let old = crate::settings::layers(env).settings().0.budgets;
+                if !enforce && old.iter().any(|old| old.period == period && old.enforce) {
+                    terminal::warn(
+                        "this budget no longer blocks prompts; set it again with --enforce if it should",
+                    );
+                }
                 replace(
                     env,
                     |span| span == period,

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use cursor_usage::environment::Environment;
 use cursor_usage::files::{self, Kind};
 use jiff::civil::Date;
@@ -48,12 +48,6 @@ pub struct Report {
 impl Report {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
         let Self { source, since, until, .. } = self;
-        if let Some((since, until)) = since.zip(until) {
-            ensure!(
-                since <= until,
-                Misuse(format!("--since {since} is after --until {until}; swap them"))
-            );
-        }
         if let Some(path) = self.html.as_ref().filter(|path| path.exists() && !path.is_file()) {
             let path = path.display();
             bail!(Misuse(format!("{path} is not a regular file; name one, such as report.html")));

@@ -82,7 +82,7 @@ impl Track {
         let written = self
             .out
             .or_else(|| env.path_variable("TRACK_OUT"))
-            .map_or(Ok(()), |out| write(&out, &(serde_json::to_string_pretty(&record)? + "\n")));
+            .map_or(Ok(()), |out| write(&out, &(terminal::json(&record)? + "\n")));
         let printed = match (self.json, quiet) {
             (true, _) => terminal::print_json(&record),
             (_, false) => terminal::print(&record::render(env, &prices, &record, &storage)),

@@ -1,19 +1,14 @@
-use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use cursor_usage::environment::Environment;
 use cursor_usage::host::Host;
 
 use crate::install::{self, Target};
+use crate::purge::purge;
 use crate::views;
 use crate::views::terminal::{self, heading, print, short_path, wrap};
-
-/// By name, since `CURSOR_USAGE_HOME` may point at a folder that holds other things too.
-const OUR_FILES: &str = "store.json login.json prices.json ledger.db ledger.db-journal templates \
-    backups receipts browser cache.json trail.json update.json mcp-env.json claude-totals.json \
-    claude-limits.json chats stamps locks";
 
 /// Take out what install added
 #[derive(clap::Args)]
@@ -25,7 +20,7 @@ pub struct Uninstall {
     #[arg(long, value_name = "DIR", value_parser = super::folder)]
     project: Option<PathBuf>,
     /// Also delete your settings, login, templates, ledger and backups
-    #[arg(long)]
+    #[arg(long, conflicts_with = "project")]
     purge: bool,
     /// Show the changes as a diff and write nothing
     #[arg(long)]
@@ -56,7 +51,7 @@ impl Uninstall {
         if self.purge {
             purge(env)?;
             changes.files.iter_mut().for_each(|change| change.backup = None);
-            closing = format!("Our files in {folder} are deleted. Only the two programs remain.");
+            closing = format!("Our files in {folder} are deleted. The two programs remain.");
         }
         for host in Host::ALL.into_iter().filter(|host| install::is_installed(&target(*host))) {
             closing += &format!(" It is still installed for {host}: see --host {}.", host.key());
@@ -69,16 +64,4 @@ impl Uninstall {
         )?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn purge(env: &Environment) -> Result<()> {
-    for path in OUR_FILES.split(' ').map(|name| env.file(name)) {
-        let Ok(kind) = path.symlink_metadata() else { continue };
-        let deleted =
-            if kind.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
-        deleted.with_context(|| format!("could not delete {}", path.display()))?;
-    }
-    cursor_usage::files::sweep(&env.folder, std::time::Duration::ZERO);
-    let _ = fs::remove_dir(&env.folder);
-    Ok(())
 }

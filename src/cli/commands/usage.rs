@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use cursor_usage::environment::Environment;
 
-use crate::answer::Answer;
+use crate::answer::{Answer, failure_json};
 use crate::plan::{self, Freshness};
 use crate::views::{self, terminal};
 
@@ -24,7 +24,11 @@ pub struct Usage {
 impl Usage {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
         let freshness = if self.refresh || self.raw { Freshness::Now } else { Freshness::Recent };
-        let current = plan::current(env, freshness)?;
+        let current = plan::current(env, freshness).inspect_err(|error| {
+            if self.json || self.raw {
+                let _ = terminal::print_json(&failure_json(error));
+            }
+        })?;
         let answer = Answer::new(env, &current.situation, None);
         if self.json || self.raw {
             terminal::print_json(&answer.to_json(&current, self.raw))?;

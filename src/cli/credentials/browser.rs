@@ -67,6 +67,9 @@ impl BrowserLogin {
                 Ok((status, _)) => {
                     bail!("Cursor's sign-in service answers HTTP {status}; try again later")
                 }
+                Err(ureq::Error::StatusCode(_)) => {
+                    bail!("Cursor's bot wall blocked the sign-in; try again later")
+                }
                 Err(_) => bail!("could not reach Cursor's sign-in service; check your connection"),
             }
             if left().is_zero() {
@@ -82,6 +85,9 @@ impl BrowserLogin {
         let mut reply =
             request.query("uuid", &self.uuid).query("verifier", self.verifier.expose()).call()?;
         let body = http::body(&mut reply, http::REPLY_LIMIT)?;
+        if body.trim_ascii_start().starts_with(b"<") && reply.status() == 403 {
+            return Err(ureq::Error::StatusCode(403));
+        }
         Ok((reply.status().as_u16(), serde_json::from_slice(&body).unwrap_or_default()))
     }
 }

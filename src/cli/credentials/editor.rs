@@ -14,6 +14,7 @@ use crate::dashboard::fields;
 const DATABASE: &str = "Cursor/User/globalStorage/state.vscdb";
 const PATH_ESCAPES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b':');
 
+#[derive(Default)]
 pub struct Stored {
     pub token: Option<Secret>,
     pub team_id: Option<u64>,

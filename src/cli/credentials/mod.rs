@@ -45,12 +45,14 @@ pub struct Credential {
     pub source: Source,
     pub token: Token,
     pub team_id: Option<u64>,
+    /// The editor's team, for a token from elsewhere. It may be another account's.
+    pub likely_team_id: Option<u64>,
     pub captured_at: Option<Timestamp>,
 }
 
 impl Credential {
     pub fn new(source: Source, token: Token) -> Self {
-        Self { source, token, team_id: None, captured_at: None }
+        Self { source, token, team_id: None, likely_team_id: None, captured_at: None }
     }
 }
 
@@ -71,12 +73,21 @@ impl Credentials {
         let chosen = layers.variable(STATE_DB).map(|(path, _)| env.expand_home(path.as_ref()));
         let database = chosen.clone().unwrap_or_else(|| editor::database(env));
         let mut found = Self { usable: Vec::new(), problems: Vec::new(), database, now: env.now };
+        let stored = found.editor(chosen.is_some());
+        let team_id = stored.as_ref().ok().and_then(|stored| stored.team_id);
         if !forced {
-            found.add(Source::Editor, found.editor(chosen.is_some()));
+            let usable = |secret: Secret| {
+                Ok(Credential { team_id, ..credential(Source::Editor, secret.expose())? })
+            };
+            found.add(
+                Source::Editor,
+                stored.and_then(|stored| stored.token.map(usable).transpose()),
+            );
             found.add(Source::CursorCli, cursor_cli(env));
         }
         found.add(Source::Login, stored::load(env).map_err(unreadable));
         found.add(Source::Login, Ok(stored::old_cookie(&layers.store)));
+        found.usable.iter_mut().for_each(|credential| credential.likely_team_id = team_id);
         Ok(found)
     }
 
@@ -106,25 +117,22 @@ impl Credentials {
         }
     }
 
-    fn editor(&self, chosen: bool) -> Result<Option<Credential>, Failure> {
+    fn editor(&self, chosen: bool) -> Result<editor::Stored, Failure> {
         let path = self.database.display();
         match (self.database.is_file(), chosen) {
             (true, _) => {}
-            (false, false) => return Ok(None),
+            (false, false) => return Ok(editor::Stored::default()),
             (false, true) => {
                 return Err(unreadable(anyhow!(
                     "{STATE_DB} names {path}, which is no file; fix or unset it"
                 )));
             }
         }
-        let stored = editor::read(&self.database).map_err(|error| {
+        editor::read(&self.database).map_err(|error| {
             unreadable(anyhow!(
                 "could not read {path} ({error}); try again, or run `cursor-usage login`"
             ))
-        })?;
-        let Some(secret) = stored.token else { return Ok(None) };
-        let credential = credential(Source::Editor, secret.expose())?;
-        Ok(Some(Credential { team_id: stored.team_id, ..credential }))
+        })
     }
 }
 

@@ -53,11 +53,10 @@ pub fn old_cookie(store: &Map<String, Value>) -> Option<Credential> {
 
 /// Says whether there was anything to forget.
 pub fn forget(env: &Environment) -> Result<bool> {
-    let had_login = files::remove(&env.file(FILE))?;
     let had_cookie = store::edit(env, |store| {
         let had_cookie = store.get("cookieHeader").is_some();
         OLD_KEYS.into_iter().for_each(|key| store.remove(key));
         Ok(had_cookie)
     })?;
-    Ok(had_login || had_cookie)
+    Ok(files::remove(&env.file(FILE))? || had_cookie)
 }

@@ -2,16 +2,16 @@
 
 use std::time::Instant;
 
-use anyhow::Result;
-use cursor_usage::cache::Cache;
+use anyhow::{Result, ensure};
+use cursor_usage::cache::{Cache, Cause, Failure};
 use cursor_usage::environment::Environment;
 use cursor_usage::money::Usd;
-use cursor_usage::reading::Payer;
+use cursor_usage::reading::{Payer, Reading};
 use cursor_usage::text::Figure;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::fields::{cents, count, id, list, name, number};
+use super::fields::{cap, cents, count, id, list, name, number};
 use super::{Answer, Dashboard, Hosts, TIME_LIMIT, unknown_shape};
 use crate::plan::{self, Freshness};
 
@@ -60,8 +60,8 @@ impl Scope {
             return Ok(Self::Person);
         }
         let team_id = cache.team.as_ref().and_then(|team| team.id).or(dashboard.credential.team_id);
-        let team_id =
-            team_id.ok_or_else(|| unknown_shape("it does not say which team is yours"))?;
+        let message = "you are in several teams and it is not known which one counts; choose it in the Cursor editor";
+        let team_id = team_id.ok_or_else(|| Failure::new(Cause::UnknownShape, message))?;
         let user_id = id(&dashboard.get("/api/auth/me", &[])?["id"]);
         Ok(Self::Member { team_id, user_id: user_id.ok_or_else(|| unknown_shape("no user id"))? })
     }
@@ -95,7 +95,13 @@ pub fn fetch(env: &Environment) -> Result<Breakdown> {
         if !reply["aggregations"].is_array() && keys.any(|key| !key.starts_with("total")) {
             return Err(unknown_shape("no list of models").into());
         }
-        Ok(summed(list(&reply["aggregations"]), scope))
+        let (rows, used) =
+            (list(&reply["aggregations"]), cache.reading.as_ref().and_then(Reading::used_pct));
+        ensure!(
+            !rows.is_empty() || (used <= Some(0.0) && cap(&reply["totalCostCents"]).is_none()),
+            "Cursor lists no models for this cycle, though there is usage; try `cursor-usage report --source cursor --by model`"
+        );
+        Ok(summed(rows, scope))
     })
 }
 
@@ -128,9 +134,4 @@ fn summed(rows: &[Value], scope: Scope) -> Breakdown {
         total_cache_write_tokens: tokens(|model| model.cache_write_tokens),
         models,
     }
-}
-
-pub fn failure_json(error: &anyhow::Error) -> Value {
-    let needs_login = error.downcast_ref().is_some_and(cursor_usage::cache::Failure::needs_login);
-    json!({"ok": false, "needsLogin": needs_login, "error": format!("{error:#}")})
 }

@@ -135,6 +135,9 @@ fn request_bucket(reply: &Value) -> Option<(&Value, f64)> {
 /// the seat's size is a guess, and cents against a guess could read as exhausted.
 fn requests(bucket: &Value, limit: f64, plan: &Value, team: Option<&Team>) -> Option<Allowance> {
     let from_cents = team.and(positive(&plan["used"])).map(|cents| cents / CENTS_PER_REQUEST);
+    // Where the team is not identified, neither is its seat, so cents alone cannot exhaust it.
+    let from_cents =
+        from_cents.filter(|used| *used < limit || team.is_some_and(|team| team.id.is_some()));
     let used =
         from_cents.or(number(&bucket["numRequests"])).or(number(&bucket["numRequestsTotal"]))?;
     let limit =

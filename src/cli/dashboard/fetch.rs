@@ -12,6 +12,7 @@ use serde_json::{Map, Value, json};
 use super::decision::{self, Replies};
 use super::fields::{id, list, positive};
 use super::{Answer, Dashboard, joined, unknown_shape};
+use crate::credentials::Credential;
 
 /// How Cursor writes "no limit" in dollars.
 const NO_LIMIT: f64 = i32::MAX as f64;
@@ -19,6 +20,7 @@ const NO_LIMIT: f64 = i32::MAX as f64;
 pub struct Fetched {
     pub reading: Reading,
     pub team: Option<Team>,
+    pub partial: bool,
     /// The replies as they came, by name.
     pub raw: Map<String, Value>,
 }
@@ -59,7 +61,10 @@ pub fn reading(dashboard: &Dashboard, known: &Cache, now: Timestamp) -> Answer<F
             }
             other => other.unwrap_or_default(),
         };
+        let in_team = team_call.is_some();
         let (team, caps) = team_call.map(joined).unwrap_or_default();
+        let partial = weekly.is_none()
+            && (requests.is_null() || (in_team && !team.as_ref().is_some_and(is_complete)));
 
         let replies = Replies {
             summary: &summary,
@@ -78,14 +83,19 @@ pub fn reading(dashboard: &Dashboard, known: &Cache, now: Timestamp) -> Answer<F
             ("weekly", weekly.into()),
         ];
         let raw = raw.into_iter().filter(|(_, reply)| !reply.is_null());
-        Ok(Fetched { reading, team, raw: raw.map(|(name, reply)| (name.into(), reply)).collect() })
+        Ok(Fetched {
+            reading,
+            team,
+            partial,
+            raw: raw.map(|(name, reply)| (name.into(), reply)).collect(),
+        })
     })
 }
 
 /// The team's facts and the raw reply about caps. What is known lasts an hour and outlives a failure.
 fn team(dashboard: &Dashboard, known: Option<&Team>, now: Timestamp) -> (Option<Team>, Value) {
-    let complete = |team: &&Team| team.id.is_none() || team.caps.is_some();
-    if let Some(team) = known.filter(|team| within(team.fetched_at, now, HOUR)).filter(complete) {
+    if let Some(team) = known.filter(|team| within(team.fetched_at, now, HOUR) && is_complete(team))
+    {
         return (Some(team.clone()), Value::Null);
     }
     let ask_caps =
@@ -94,7 +104,8 @@ fn team(dashboard: &Dashboard, known: Option<&Team>, now: Timestamp) -> (Option<
         let chosen = dashboard.credential.team_id;
         let early_caps = chosen.map(|id| scope.spawn(move || ask_caps(id)));
         let listed = dashboard.post("/api/dashboard/teams", &json!({"activeOnly": false}));
-        let mut team = listed.ok().map(|reply| own_team(&reply, chosen, now)).or(known.cloned());
+        let mut team =
+            listed.ok().map(|reply| own_team(&reply, dashboard.credential, now)).or(known.cloned());
         let caps = match early_caps {
             Some(call) => joined(call),
             None => team.as_ref().and_then(|team| ask_caps(team.id?)),
@@ -107,12 +118,18 @@ fn team(dashboard: &Dashboard, known: Option<&Team>, now: Timestamp) -> (Option<
     })
 }
 
+fn is_complete(team: &Team) -> bool {
+    team.id.is_none() || team.caps.is_some()
+}
+
 /// One person can be in several teams, so never just the first.
-fn own_team(reply: &Value, chosen: Option<u64>, now: Timestamp) -> Team {
-    let entry = match (list(&reply["teams"]), chosen) {
+fn own_team(reply: &Value, credential: &Credential, now: Timestamp) -> Team {
+    let entry = match (list(&reply["teams"]), credential.team_id) {
         ([only], None) => Some(only),
-        (_, None) => None,
-        (teams, chosen) => teams.iter().find(|team| id(&team["id"]) == chosen),
+        (teams, chosen) => {
+            let wanted = chosen.or(credential.likely_team_id);
+            teams.iter().find(|team| wanted.is_some() && id(&team["id"]) == wanted)
+        }
     };
     let entry = entry.unwrap_or(&Value::Null);
     Team {

@@ -59,7 +59,7 @@ pub fn fetch(events: &Events, stretch: Window, known: Known, sink: Sink) -> Resu
                 sink(window, Batch { events, cut_short: None, from_billing_v2: true })?;
             }
             // The next fetch starts no later than the newest call, so this is asked again.
-            Err(failure) if !on_v2 && (newest.is_some() || is_refusal(&failure)) => break,
+            Err(failure) if !on_v2 && is_refusal(&failure) => break,
             Err(failure) => return Err(failure.into()),
         }
     }

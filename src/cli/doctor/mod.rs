@@ -5,8 +5,9 @@ pub mod templates;
 
 use anyhow::Result;
 use cursor_usage::background::HOOK;
+use cursor_usage::claude::Trouble;
 use cursor_usage::environment::Environment;
-use cursor_usage::files::{self, Kind};
+use cursor_usage::files::{self, Disposable, Kind};
 use cursor_usage::host::Host;
 use cursor_usage::settings::Settings;
 use cursor_usage::stamp::Stamp;
@@ -15,7 +16,9 @@ use serde::Serialize;
 
 use self::probe::Transport;
 use crate::install::{self, Target, changes, hooks, loader, predecessor, rule, server};
+use crate::ledger::Ledger;
 use crate::plan::{self, Freshness};
+use crate::prices::Prices;
 use crate::views::terminal::short_path;
 use crate::views::times::ago;
 use crate::{answer, settings};
@@ -56,6 +59,9 @@ impl Checks {
         for target in targets {
             let enterprise =
                 (target.host == Host::Cursor && problems.is_empty()).then(|| checks.reading(env));
+            if target.host == Host::Claude {
+                checks.add("cost tracking", tracking(env));
+            }
             checks.installation(target, enterprise.flatten());
         }
         checks
@@ -150,6 +156,17 @@ impl Checks {
                 None => self.push(event, Health::Note, "has never fired"),
             }
         }
+        let status_line = document.root().object_value("statusLine").filter(hooks::is_ours);
+        if let Some(program) = status_line
+            .and_then(|line| hooks::program(&line))
+            .filter(|path| which::which(env.expand_home(path.as_ref())).is_err())
+        {
+            self.push(
+                "status line",
+                Health::Problem,
+                format!("{program} is missing; run `{reinstall}`"),
+            );
+        }
         self.rule(target, enterprise);
         self.servers(target);
     }
@@ -205,6 +222,15 @@ impl Checks {
                 ),
             }
         }
+    }
+}
+
+fn tracking(env: &Environment) -> Result<String> {
+    Prices::load(env)?;
+    Ledger::open(env)?.verify_once()?;
+    match Trouble::load(env) {
+        Some(Trouble { message }) => anyhow::bail!("after the last turn, {message}"),
+        None => Ok("the prices and the ledger can be read".into()),
     }
 }
 

@@ -26,13 +26,14 @@ pub fn flaw(text: &str) -> Option<String> {
     config["hooks"].as_object()?.iter().find_map(|(event, entries)| {
         let runnable = |entry: &Value| {
             let timeout = entry.get("timeout").is_none_or(|seconds| seconds.as_f64() > Some(0.0));
-            timeout && (entry["command"].is_string() || entry["prompt"].is_string())
+            let matcher = entry.get("matcher").is_none_or(Value::is_string);
+            timeout && matcher && entry["loop_limit"] != 0 && (entry["command"].is_string() || entry["prompt"].is_string())
         };
         if !EVENTS.split(' ').any(|known| known == event) {
             Some(format!("{event:?} is not an event that we know it to have; rename or remove it"))
         } else if !entries.as_array().is_some_and(|entries| entries.iter().all(runnable)) {
             Some(format!(
-                "each entry under {event:?} needs a command, and any timeout must be above 0"
+                "each entry under {event:?} needs a command, and any timeout or loop_limit must be above 0"
             ))
         } else {
             None

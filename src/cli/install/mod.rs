@@ -52,7 +52,7 @@ pub fn installation<'a>(target: &Target<'a>, options: Options) -> Result<Changes
     let hooks_file = hooks_file(target);
     changes.merge(
         &hooks_file,
-        "hooks",
+        if !cursor && for_user { "hooks, status line" } else { "hooks" },
         |document| {
             old_hook = cursor && hooks::remove(document, &Value::Null, predecessor::is_hook);
             Ok(())
@@ -125,6 +125,9 @@ fn add_server(changes: &mut Changes, target: &Target, asked: bool) -> Result<()>
             String::from_iter(saved)
         ));
         changes.settings = settings;
+        changes.notes.extend(target.project.map(|_| {
+            "Variables in a project's entry reach only the server. For the hook too, use `cursor-usage config`.".into()
+        }));
     }
     Ok(())
 }

@@ -93,7 +93,7 @@ impl Ledger {
         Ok(ledger)
     }
 
-    fn verify_once(&mut self) -> Result<()> {
+    pub fn verify_once(&mut self) -> Result<()> {
         if !self.verified {
             self.attempt(verify)?;
             self.verified = true;

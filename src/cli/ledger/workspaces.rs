@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::Result;
 use cursor_usage::chat::{self, Chat, Place};
 use cursor_usage::environment::Environment;
-use cursor_usage::text::fingerprint;
+use cursor_usage::host::Host;
 
 use super::{Ledger, begin};
 
@@ -28,7 +28,8 @@ impl Ledger {
         let Ok(files) = fs::read_dir(env.file(chat::FOLDER)) else { return Ok(()) };
         let known: HashSet<String> = self.attempt(|db| {
             let mut select = db.prepare("SELECT chat FROM workspaces")?;
-            let stems = select.query_map([], |row| Ok(fingerprint(&row.get::<_, String>(0)?)))?;
+            let stems = select
+                .query_map([], |row| Ok(chat::stem(Host::Cursor, &row.get::<_, String>(0)?)))?;
             Ok(stems.collect::<Result<_, _>>()?)
         })?;
         let places: Vec<_> = (files.flatten().map(|file| file.path()))
@@ -36,6 +37,7 @@ impl Ledger {
                 !known.contains(&*path.file_stem().unwrap_or_default().to_string_lossy())
             })
             .filter_map(|path| Chat::peek(&path)?.place)
+            .filter(|place| !known.contains(&chat::stem(Host::Cursor, &place.id)))
             .collect();
         if places.is_empty() {
             return Ok(());

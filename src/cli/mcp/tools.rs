@@ -1,5 +1,6 @@
 //! What each tool does. Arguments have been checked against the catalogue.
 
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
@@ -12,7 +13,7 @@ use cursor_usage::situation::Situation;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use crate::answer::Answer;
+use crate::answer::{Answer, failure_json};
 use crate::budgets::Budgets;
 use crate::credentials::Source;
 use crate::credentials::browser::BrowserLogin;
@@ -24,6 +25,9 @@ use crate::{login, settings, updates};
 
 /// The agent pays for every row on each later step.
 const REPORT_ROWS: usize = 15;
+
+/// How a login that went on in the background failed, until `get_usage` has said so.
+static LOGIN_FAILURE: Mutex<Option<String>> = Mutex::new(None);
 
 pub struct Call {
     pub env: Environment,
@@ -64,7 +68,8 @@ pub fn get_usage(Call { env, host, arguments }: &Call) -> Result<Reply> {
             None,
         ));
     }
-    reply(answer.usage.summary(), answer.to_json(&current, raw))
+    let login_failure = LOGIN_FAILURE.lock().ok().and_then(|mut last| last.take());
+    reply(login_failure.unwrap_or_else(|| answer.usage.summary()), answer.to_json(&current, raw))
 }
 
 pub fn usage_breakdown(Call { env, .. }: &Call) -> Result<Reply> {
@@ -73,7 +78,7 @@ pub fn usage_breakdown(Call { env, .. }: &Call) -> Result<Reply> {
             format!("{} consumed this cycle, included usage too.", used.total_cost_dollars),
             json!(used),
         ),
-        Err(error) => reply(format!("{error:#}"), breakdown::failure_json(&error)),
+        Err(error) => reply(format!("{error:#}"), failure_json(&error)),
     }
 }
 
@@ -144,7 +149,10 @@ pub fn login(Call { env, arguments, .. }: &Call) -> Result<Reply> {
     if opened {
         return finish();
     }
-    std::thread::spawn(finish);
+    std::thread::spawn(move || {
+        let failure = finish().err().map(|error| format!("The last login failed: {error:#}."));
+        _ = LOGIN_FAILURE.lock().map(|mut last| *last = failure);
+    });
     let prose = format!(
         "No browser started. Ask the user to open {address} within {seconds} s, then call get_usage."
     );

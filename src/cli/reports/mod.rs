@@ -19,6 +19,7 @@ use serde::Serialize;
 
 pub use self::figures::{CostSplit, Entry, Figures, Habits, Source, Tokens, UNATTRIBUTED};
 pub use self::group::{Grouping, Row, Summary};
+use crate::commands::Misuse;
 use crate::ledger::{Ledger, Progress, Scope, Skipped};
 use crate::prices::Prices;
 use crate::transcripts::locate;
@@ -83,6 +84,13 @@ impl History {
         scanned: Progress,
         mut fetched: impl FnMut(u64),
     ) -> Result<Self> {
+        if let Some((since, until)) =
+            query.since.zip(query.until).filter(|(since, until)| since > until)
+        {
+            return Err(
+                Misuse(format!("--since {since} is after --until {until}; swap them")).into()
+            );
+        }
         let (cursor, claude) = thread::scope(|scope| {
             let (query, (pages, arrivals)) = (&query, mpsc::channel());
             let cursor = scope.spawn(move || cursor::update(env, query, &|n| _ = pages.send(n)));

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use cursor_usage::claude::{self, Total, Totals};
+use cursor_usage::claude::{SessionCost, Total, Totals, Trouble};
 use cursor_usage::environment::Environment;
 use cursor_usage::files::{self, Disposable};
 use cursor_usage::period::Period;
@@ -14,48 +14,84 @@ use jiff::tz::TimeZone;
 
 use super::agentdb::{AgentDb, Ruflo};
 use super::{NAMESPACE, Record};
-use crate::ledger::{Ledger, Progress, Scope};
+use crate::ledger::{Ledger, Progress, Scope, Skipped};
 use crate::prices::Prices;
 use crate::reports::Summary;
 use crate::transcripts::{Transcript, locate};
 
 /// Claude Code may write a turn's last lines after its hook has run.
 const LAG: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_secs(120);
 
+/// No one is watching, so a failure is recorded for the hook and `doctor` to bring up.
 pub fn after_turn(env: &Environment, session_id: &str, transcript: &Path) -> Result<()> {
     let size = || transcript.metadata().map(|file| file.len()).ok();
     let tracked_at = size();
-    catch_up(env, session_id, transcript)?;
-    std::thread::sleep(LAG);
-    if size() != tracked_at { catch_up(&env.later(), session_id, transcript) } else { Ok(()) }
+    let outcome = catch_up(env, session_id, transcript).and_then(|record| {
+        std::thread::sleep(LAG);
+        let record = if size() == tracked_at {
+            record
+        } else {
+            catch_up(&env.later(), session_id, transcript)?
+        };
+        record
+            .filter(|record| record.message_count > 0)
+            .map_or(Ok(()), |record| share(env, &record, transcript))
+    });
+    match &outcome {
+        Ok(()) => _ = files::remove(&env.file(Trouble::FILE))?,
+        Err(error) => Trouble { message: format!("{error:#}") }.save(env)?,
+    }
+    outcome
 }
 
-fn catch_up(env: &Environment, session_id: &str, transcript: &Path) -> Result<()> {
+fn catch_up(env: &Environment, session_id: &str, transcript: &Path) -> Result<Option<Record>> {
     // One at a time, so that an older total never replaces a newer one.
-    let _lock = files::lock(env, "track", Duration::from_secs(120))?;
-    let (prices, mut ledger) = (Prices::load(env)?, Ledger::open(env)?);
-    // A session that has only just started has no transcript yet.
+    let _lock = files::lock(env, "track", PATIENCE)?;
+    let work = || {
+        let mut ledger = Ledger::open(env)?;
+        // The calls need no prices, and must be kept before Claude Code deletes them.
+        let prices = Prices::load(env)
+            .inspect_err(|_| _ = ledger.sync(&locate::all(env), &mut |_, _| {}))?;
+        let record = record(env, &mut ledger, &prices, transcript)?;
+        record.as_ref().map(Record::cost).unwrap_or_default().save(env, session_id)?;
+        refresh_totals(&env.later(), &mut ledger, &prices, &mut |_, _| {}).map(|_| record)
+    };
+    // Figures that have stopped rising must not pass for current.
+    work().inspect_err(|_| {
+        _ = (files::remove(&env.file(Totals::FILE)), SessionCost::discard(env, session_id))
+    })
+}
+
+/// `None` for a session that has only just started, and has no transcript yet.
+fn record(
+    env: &Environment,
+    ledger: &mut Ledger,
+    prices: &Prices,
+    transcript: &Path,
+) -> Result<Option<Record>> {
     let main = Transcript::at(&locate::resolved(transcript)).ok();
-    let record = main
-        .map(|main| super::track(env, &mut ledger, &prices, &main, &mut |_, _| {}))
-        .transpose()?;
-    claude::save_session_cost(
-        env,
-        session_id,
-        record.as_ref().map(|r| r.total).unwrap_or_default(),
-    )?;
-    refresh_totals(&env.later(), &mut ledger, &prices, &mut |_, _| {})?;
-    record.filter(|record| record.message_count > 0).map_or(Ok(()), |record| share(env, &record))
+    main.map(|main| super::track(env, ledger, prices, &main, &mut |_, _| {})).transpose()
 }
 
 /// Only through a ruflo that is installed: the background never downloads and runs a package.
-fn share(env: &Environment, record: &Record) -> Result<()> {
+fn share(env: &Environment, found: &Record, transcript: &Path) -> Result<()> {
     let project = env.path_variable("CLAUDE_PROJECT_DIR");
-    let folders = [project.as_deref(), record.cwd.as_deref().map(Path::new)];
-    match AgentDb::find(env, folders.into_iter().flatten()).zip(Ruflo::on_path(env)) {
-        Some((agentdb, ruflo)) => agentdb.store(env, &ruflo, NAMESPACE, record),
-        None => Ok(()),
-    }
+    let folders = [project.as_deref(), found.cwd.as_deref().map(Path::new)];
+    let store = AgentDb::find(env, folders.into_iter().flatten()).zip(Ruflo::on_path(env));
+    let Some((agentdb, ruflo)) = store.filter(|_| env.variable("TRACK_DRY_RUN") != Some("1"))
+    else {
+        return Ok(());
+    };
+    // A lock of its own, so that a slow ruflo holds up no budget. The record may age in the wait.
+    let _lock = files::lock(env, "share", PATIENCE)?;
+    let latest = record(&env.later(), &mut Ledger::open(env)?, &Prices::load(env)?, transcript)?;
+    agentdb.store(
+        env,
+        &ruflo,
+        env.variable("TRACK_NAMESPACE").unwrap_or(NAMESPACE),
+        latest.as_ref().unwrap_or(found),
+    )
 }
 
 /// Reads every transcript's new lines, and sums the local day, week and month.
@@ -64,8 +100,8 @@ pub fn refresh_totals(
     ledger: &mut Ledger,
     prices: &Prices,
     progress: Progress,
-) -> Result<[Summary; 3]> {
-    ledger.sync(&locate::all(env), progress)?;
+) -> Result<([Summary; 3], Skipped)> {
+    let skipped = ledger.sync(&locate::all(env), progress)?;
     let zone = TimeZone::system();
     let today = zone.to_datetime(env.now).date();
     let monday = today.saturating_sub(today.weekday().to_monday_zero_offset().days());
@@ -79,7 +115,7 @@ pub fn refresh_totals(
     };
     let (day, week, month) =
         (sum(today, 1.day())?, sum(monday, 7.days())?, sum(today.first_of_month(), 1.month())?);
-    let unpriced = !day.1.unpriced_models.is_empty();
+    let unpriced = [&week, &month].iter().any(|(_, sum)| !sum.unpriced_models.is_empty());
     Totals { day: day.0, week: week.0, month: month.0, unpriced }.save(env)?;
-    Ok([day.1, week.1, month.1])
+    Ok(([day.1, week.1, month.1], skipped))
 }

@@ -1,5 +1,6 @@
 //! cost-track's record of a session. Its readers ignore the keys after `capturedAt`.
 
+use cursor_usage::claude::SessionCost;
 use cursor_usage::money::Usd;
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
@@ -84,6 +85,10 @@ impl Record {
             basis,
             skipped,
         }
+    }
+
+    pub fn cost(&self) -> SessionCost {
+        SessionCost { usd: self.total, unpriced: !self.unpriced_models.is_empty() }
     }
 
     pub fn key(&self) -> String {

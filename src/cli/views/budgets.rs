@@ -51,6 +51,9 @@ pub fn render(budgets: &Budgets, width: usize) -> String {
                 width,
             );
         }
+        for warning in checked.spend.iter().flat_map(|spend| &spend.warnings) {
+            text += &wrap(&format!("The true figure may be higher: {warning}."), 2, width);
+        }
         sections.push(text);
     }
     let snoozed = budgets.snoozed_until.map(times::day_and_time);

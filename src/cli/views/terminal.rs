@@ -30,6 +30,10 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
+    Ok(writeln!(std::io::stdout().lock(), "{}", json(value)?)?)
+}
+
+pub fn json(value: &impl Serialize) -> Result<String> {
     // JSON allows C1 controls and bidi marks unescaped, and terminals obey them.
     let mut json = String::new();
     for c in serde_json::to_string_pretty(value)?.chars() {
@@ -39,7 +43,7 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
             json += &format!("\\u{:04x}", c as u32);
         }
     }
-    Ok(writeln!(std::io::stdout().lock(), "{json}")?)
+    Ok(json)
 }
 
 /// Says on stderr what went wrong without stopping the command.

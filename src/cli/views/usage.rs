@@ -5,10 +5,11 @@ use cursor_usage::advice::{Notice, Stance};
 use cursor_usage::environment::Environment;
 use cursor_usage::money::Usd;
 use cursor_usage::pace::Pace;
-use cursor_usage::reading::{Allowance, OnDemand, Payer, Reading};
+use cursor_usage::reading::{Allowance, OnDemand, Payer, Pools, Reading};
 use cursor_usage::situation::Situation;
 use cursor_usage::templates::short_percent;
 use cursor_usage::text::Figure;
+use jiff::Timestamp;
 
 use super::terminal::{self, ACCENT, BOLD, DIM, WARN, labelled, urgency, wrap};
 use super::{chart, times};
@@ -35,7 +36,10 @@ pub fn render(
 
     let mut facts = Vec::new();
     if let Some(pace) = pace.filter(|_| !reading.exhausted()) {
-        facts.extend([("Pace", outlook(pace)), ("Allowance", allowance(pace))]);
+        facts.extend([
+            ("Pace", outlook(pace) + &named_outlook(reading, env.now).unwrap_or_default()),
+            ("Allowance", allowance(pace)),
+        ]);
     }
     facts.extend(team(reading.on_demand).map(|text| ("Team", text)));
     let stance = match answer.advice.stance {
@@ -55,7 +59,12 @@ pub fn render(
     let outage = outage.map(|failure| {
         format!("This was read {}: {failure}.", times::ago(reading.fetched_at, env.now))
     });
-    let warnings = outage.into_iter().chain(Notice::all(situation).filter_map(warning));
+    let partial = situation
+        .cache
+        .partial
+        .then(|| "Cursor answered only in part, so the plan's kind or limit may be wrong.".into());
+    let notices = Notice::all(situation).filter_map(|notice| warning(notice, reading.on_demand));
+    let warnings = outage.into_iter().chain(partial).chain(notices);
     sections.push(
         warnings
             .map(|text| format!("{WARN}{}{WARN:#}\n", wrap(&text, 2, width).trim_end()))
@@ -216,12 +225,25 @@ fn team(on_demand: OnDemand) -> Option<String> {
     Some(Vec::from_iter(default.into_iter().chain(whole)).join(" ")).filter(|text| !text.is_empty())
 }
 
-fn warning(notice: Notice) -> Option<String> {
+fn warning(notice: Notice, on_demand: OnDemand) -> Option<String> {
     let text = match notice {
+        Notice::CapNear if on_demand.at_cap() => "Your on-demand cap is spent, so work stops.",
         Notice::CapNear => "Your on-demand cap is nearly spent, and work stops there.",
+        Notice::OnDemand if on_demand.enabled == Some(false) => {
+            "On-demand is off, so work may stop until the reset."
+        }
         Notice::NamedPoolEmpty => "The pool for named models is empty; Auto still has room.",
         Notice::Update => "A newer version is out; see `cursor-usage update`.",
-        Notice::OnDemand | Notice::SignIn => return None,
+        Notice::OnDemand | Notice::SignIn | Notice::TrackingFailed => return None,
     };
     Some(text.into())
+}
+
+/// The pool for named models can run out long before the total does.
+fn named_outlook(reading: &Reading, now: Timestamp) -> Option<String> {
+    let Allowance::Pools(pools) = reading.allowance else { return None };
+    let total_pct = pools.named_pct.filter(|named| *named > pools.total_pct)?;
+    let alone =
+        Reading { allowance: Allowance::Pools(Pools { total_pct, ..pools }), ..reading.clone() };
+    Some(format!(" Named models run out on {}.", times::day(Pace::of(&alone, now)?.runs_out_at?)))
 }

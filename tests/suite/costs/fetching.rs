@@ -128,6 +128,13 @@ fn an_account_that_is_moved_to_billing_v2_keeps_both_parts() {
 }
 
 #[test]
+fn an_outage_of_billing_v2_is_not_taken_for_no_spend() {
+    let (cursor, _) = Service::of([event(ago(60 * DAY), 1)]).start();
+    cursor.handle("/api/dashboard/v2/query-billing-items", |_| json!({"status": 503, "body": ""}));
+    assert_has(&fetch(&cursor, &[]).stderr, &["is incomplete", "503"]);
+}
+
+#[test]
 fn a_call_that_both_services_list_counts_once_whichever_is_first() {
     let time = ago(DAY);
     let items = Some(vec![item(1, time + 5, "1")]);
