@@ -1,6 +1,5 @@
 //! `cursor-usage`: maps a command's result to an exit code.
 
-mod answer;
 mod budgets;
 mod commands;
 mod credentials;
@@ -10,21 +9,17 @@ mod document;
 mod http;
 mod install;
 mod ledger;
-mod login;
 mod mcp;
+mod misuse;
 mod plan;
+mod preview;
 mod prices;
 mod pruning;
-mod purge;
-mod rehearsal;
 mod reports;
-mod samples;
 mod settings;
 mod status;
-mod store;
 mod subprocess;
 mod tracking;
-mod trail;
 mod transcripts;
 mod updates;
 mod views;
@@ -35,7 +30,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use cursor_usage::environment::Environment;
 
-use crate::commands::{Cli, Misuse};
+use crate::commands::Cli;
+use crate::misuse::Misuse;
 use crate::views::terminal::{self, BAD};
 
 fn main() -> ExitCode {

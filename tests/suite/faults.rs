@@ -130,6 +130,32 @@ fn replies_that_hang_trickle_or_never_end_are_given_up_on() {
     });
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn input_past_a_limit_is_refused_within_little_memory_and_time() {
+    let cursor = crate::hook::ready("legacy-requests");
+    let capped = |script: &str| {
+        let script = format!("ulimit -d 30000; ulimit -t 20; {script}");
+        run(
+            cursor.command("sh").args(["-c", &script, CLI, HOOK]),
+            cursor.event(PROMPT, "a").to_string().as_bytes(),
+        )
+    };
+    for (file, command, limit) in [
+        (HOOKS, "install", "8 MB"),
+        (STORE, "config", "8 MB"),
+        (".cursor-usage/templates/conserve.md.j2", "templates check", "256 kB"),
+    ] {
+        let path = cursor.write(file, "{}");
+        std::fs::File::options().write(true).open(&path).unwrap().set_len(4 << 30).unwrap();
+        let refusal = capped(&format!("\"$0\" {command} >&2")).fails(1);
+        assert_has(&refusal, &[file, limit]);
+        assert!(capped("\"$1\"").json().is_object());
+        std::fs::remove_file(path).unwrap();
+    }
+    assert_eq!(capped(r#"{ printf '{"model":"'; cat /dev/zero; } | "$1""#).ok(), "{}\n");
+}
+
 #[test]
 fn names_from_cursor_cannot_steer_a_terminal() {
     let (cursor, name) = (Cursor::on("pro-plus-two-pools"), json!("a\x1b]0;x\x07\u{9b}2J\u{202e}"));

@@ -61,6 +61,9 @@ fn a_broken_or_runaway_override_gives_way_to_the_built_in() {
         "{% include 'conserve.md.j2' %}",
         "{% include '../store.json' %}",
         &large,
+        &format!("{{{{ 1{} }}}}", "+1".repeat(100_000)),
+        &format!("{{{{ typo{} }}}}", ".a".repeat(990)),
+        &format!("{{% if x %}}{}{{% endif %}}{{{{ typo }}}}", "{% elif x %}".repeat(20_000)),
         &"x".repeat(300_000),
     ];
     for (chat, source) in sources.into_iter().enumerate() {

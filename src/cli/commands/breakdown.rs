@@ -3,8 +3,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use cursor_usage::environment::Environment;
 
-use crate::answer::failure_json;
 use crate::dashboard::breakdown;
+use crate::plan::answer::failure_json;
 use crate::views::{self, terminal};
 
 /// Show this Cursor cycle's cost, requests and tokens by model

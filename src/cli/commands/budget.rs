@@ -12,10 +12,10 @@ use cursor_usage::settings::{BUDGETS, SNOOZED_UNTIL};
 use cursor_usage::typed;
 use serde_json::{Value, json};
 
-use super::Misuse;
 use crate::budgets::Budgets;
 use crate::install::{self, Target};
-use crate::store;
+use crate::misuse::Misuse;
+use crate::settings::store;
 use crate::views::costs::progress::ScanProgress;
 use crate::views::{self, terminal, times};
 

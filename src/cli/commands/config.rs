@@ -4,7 +4,7 @@ use anyhow::Result;
 use cursor_usage::environment::Environment;
 use cursor_usage::settings::Key;
 
-use super::Misuse;
+use crate::misuse::Misuse;
 use crate::settings;
 use crate::status::settings_json;
 use crate::views::{self, terminal};

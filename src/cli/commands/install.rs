@@ -12,11 +12,13 @@ use cursor_usage::settings::{Key, Layers};
 use cursor_usage::situation::Situation;
 use cursor_usage::typed;
 
+use crate::credentials::login;
 use crate::doctor::probe::{self, Transport};
 use crate::install::{self, Options, Target, rule};
-use crate::rehearsal::Rehearsal;
+use crate::plan::answer;
+use crate::preview::rehearsal::Rehearsal;
 use crate::views::terminal::{self, heading, print, wrap};
-use crate::{answer, login, plan, settings, views};
+use crate::{plan, settings, views};
 
 /// Add the hook and the rule to Cursor or Claude Code
 #[derive(clap::Args)]

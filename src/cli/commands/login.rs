@@ -5,9 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use cursor_usage::environment::Environment;
 
-use crate::credentials::Token;
 use crate::credentials::browser::BrowserLogin;
-use crate::login;
+use crate::credentials::{Token, login};
 use crate::views::{self, terminal};
 
 /// Sign in to Cursor through any browser, for when the editor's sign-in cannot be used

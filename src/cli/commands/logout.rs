@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use cursor_usage::environment::Environment;
 
-use crate::login;
+use crate::credentials::login;
 use crate::views::terminal;
 
 /// Delete the stored login. Cursor's own sign-in is not touched

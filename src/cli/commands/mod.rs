@@ -19,7 +19,6 @@ mod uninstall;
 mod update;
 mod usage;
 
-use std::fmt;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -98,15 +97,3 @@ fn folder(text: &str) -> Result<std::path::PathBuf, &'static str> {
 fn exit_code(success: bool) -> ExitCode {
     if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
-
-/// An error in how a command was called, which exits with 2.
-#[derive(Debug)]
-pub struct Misuse(pub String);
-
-impl fmt::Display for Misuse {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Misuse {}

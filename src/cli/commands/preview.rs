@@ -7,11 +7,11 @@ use cursor_usage::host::Host;
 use cursor_usage::situation::Situation;
 use serde_json::{Map, json};
 
-use crate::plan::{self, Freshness};
-use crate::rehearsal::Rehearsal;
-use crate::samples::Sample;
+use crate::plan::{self, Freshness, answer};
+use crate::preview::rehearsal::Rehearsal;
+use crate::preview::samples::Sample;
 use crate::views::terminal::{self, heading};
-use crate::{answer, settings, views};
+use crate::{settings, views};
 
 /// Show what the agent would be told, now or in a sample state
 #[derive(clap::Args)]

@@ -7,8 +7,8 @@ use cursor_usage::files::{self, Kind};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::Misuse;
 use crate::budgets::Budgets;
+use crate::misuse::Misuse;
 use crate::reports::{Grouping, History, Query, Source, day};
 use crate::views::costs::progress::ScanProgress;
 use crate::views::{costs, terminal};

@@ -8,8 +8,9 @@ use cursor_usage::settings::{Settings, TRUSTED_PROJECTS};
 use cursor_usage::templates::{Lookup, PROJECT_FOLDER, Template, trusted_root};
 use serde_json::{Value, json};
 
+use crate::settings::store;
 use crate::views::terminal::{self, labelled, print, printable_lines, short_path, wrap};
-use crate::{doctor, settings, store};
+use crate::{doctor, settings};
 
 /// List, copy, check or trust the templates that word the advice
 #[derive(clap::Args)]

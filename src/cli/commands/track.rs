@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use cursor_usage::environment::Environment;
 use cursor_usage::files::{self, Kind};
 
-use super::Misuse;
 use crate::ledger::Ledger;
+use crate::misuse::Misuse;
 use crate::prices::Prices;
 use crate::tracking::agentdb::{AgentDb, Ruflo};
 use crate::tracking::{self, NAMESPACE};

@@ -5,8 +5,8 @@ use anyhow::Result;
 use cursor_usage::environment::Environment;
 use cursor_usage::host::Host;
 
+use crate::install::purge::purge;
 use crate::install::{self, Target};
-use crate::purge::purge;
 use crate::views;
 use crate::views::terminal::{self, heading, print, short_path, wrap};
 

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use cursor_usage::environment::Environment;
 
-use crate::answer::{Answer, failure_json};
+use crate::plan::answer::{Answer, failure_json};
 use crate::plan::{self, Freshness};
 use crate::views::{self, terminal};
 

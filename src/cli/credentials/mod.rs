@@ -3,7 +3,8 @@
 
 pub mod browser;
 mod editor;
-pub mod stored;
+pub mod login;
+mod stored;
 mod token;
 
 use std::path::PathBuf;

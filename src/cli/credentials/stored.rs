@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::token::{Token, cookie_value};
 use super::{Credential, Source};
 use crate::dashboard::fields;
-use crate::store;
+use crate::settings::store;
 
 /// Apart from `store.json`, so that the hook never reads it and settings are safe to share.
 pub const FILE: &str = "login.json";

@@ -17,11 +17,11 @@ use serde::Serialize;
 use self::probe::Transport;
 use crate::install::{self, Target, changes, hooks, loader, predecessor, rule, server};
 use crate::ledger::Ledger;
-use crate::plan::{self, Freshness};
+use crate::plan::{self, Freshness, answer};
 use crate::prices::Prices;
+use crate::settings;
 use crate::views::terminal::short_path;
 use crate::views::times::ago;
-use crate::{answer, settings};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

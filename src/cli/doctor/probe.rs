@@ -11,7 +11,7 @@ use cursor_usage::host::{Event, Host};
 use cursor_usage::settings::{Key, STORE};
 use serde_json::{Value, json};
 
-use crate::samples::Sample;
+use crate::preview::samples::Sample;
 use crate::subprocess;
 
 /// The timeout of our entries.

@@ -9,8 +9,10 @@ use cursor_usage::templates::{Context, Lookup, Renderer, Template};
 use minijinja::Value;
 use serde::Serialize;
 
-use crate::rehearsal::Rehearsal;
-use crate::samples::Sample;
+use crate::preview::rehearsal::Rehearsal;
+use crate::preview::samples::Sample;
+
+const UNKNOWN_SHOWN: usize = 50;
 
 #[derive(Serialize)]
 pub struct Flaw {
@@ -94,6 +96,7 @@ fn flaws_of(
         .filter(|path| {
             !is_global(path) && !contexts.iter().any(|(_, context)| has(&context.value(), path))
         })
+        .take(UNKNOWN_SHOWN)
         .map(|path| (line_of(source, &path), format!("unknown variable `{path}`")))
         .collect();
     unknown.sort();

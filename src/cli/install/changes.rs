@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::receipt::Receipt;
 use crate::document::{Dialect, Document};
-use crate::store;
+use crate::settings::store;
 use crate::views::terminal::short_path;
 
 pub const BACKUPS: &str = "backups";

@@ -22,7 +22,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use self::catalogue::TOOLS;
 use self::tools::{Call, Reply};
 use crate::install::{self, Target};
-use crate::{answer, settings};
+use crate::plan::answer;
+use crate::settings;
 
 pub fn serve(env: &Environment, host: Host) -> Result<()> {
     let server = Server { env: env.clone(), host, instructions: instructions(env, host) };

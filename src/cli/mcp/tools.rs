@@ -13,15 +13,15 @@ use cursor_usage::situation::Situation;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use crate::answer::{Answer, failure_json};
 use crate::budgets::Budgets;
-use crate::credentials::Source;
 use crate::credentials::browser::BrowserLogin;
+use crate::credentials::{Source, login};
 use crate::dashboard::breakdown;
+use crate::plan::answer::{Answer, failure_json};
 use crate::plan::{self, Freshness};
 use crate::reports::{self, Grouping, History, Query};
 use crate::status::Status;
-use crate::{login, settings, updates};
+use crate::{settings, updates};
 
 /// The agent pays for every row on each later step.
 const REPORT_ROWS: usize = 15;

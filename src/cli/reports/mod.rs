@@ -19,8 +19,8 @@ use serde::Serialize;
 
 pub use self::figures::{CostSplit, Entry, Figures, Habits, Source, Tokens, UNATTRIBUTED};
 pub use self::group::{Grouping, Row, Summary};
-use crate::commands::Misuse;
 use crate::ledger::{Ledger, Progress, Scope, Skipped};
+use crate::misuse::Misuse;
 use crate::prices::Prices;
 use crate::transcripts::locate;
 

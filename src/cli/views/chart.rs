@@ -5,7 +5,7 @@ use cursor_usage::period::Period;
 
 use super::terminal::{ACCENT, BAD, DIM, WARN};
 use super::times;
-use crate::trail::Trail;
+use crate::plan::trail::Trail;
 
 const ROWS: usize = 6;
 const AXIS: usize = 9;

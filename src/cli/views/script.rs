@@ -2,7 +2,7 @@
 
 use super::terminal::{DIM, wrap};
 use super::times;
-use crate::rehearsal::Script;
+use crate::preview::rehearsal::Script;
 
 pub fn render(script: &Script, width: usize) -> String {
     let repeat = format!("Then every {}", times::length(script.repeat_seconds));

@@ -13,8 +13,8 @@ use jiff::Timestamp;
 
 use super::terminal::{self, ACCENT, BOLD, DIM, WARN, labelled, urgency, wrap};
 use super::{chart, times};
-use crate::answer::Answer;
-use crate::trail::Trail;
+use crate::plan::answer::Answer;
+use crate::plan::trail::Trail;
 
 /// Where the text beside each label starts.
 const COLUMN: usize = 14;

@@ -12,6 +12,10 @@ use crate::settings::Settings;
 
 pub const PROJECT_FOLDER: &str = ".cursor/usage-templates";
 const TEMPLATE_LIMIT: u64 = 256 << 10;
+/// The compiler recurses along an expression or a chain of branches, and a stack overflow cannot be
+/// caught.
+const TAG_LIMIT: usize = 2000;
+const BRANCH_LIMIT: usize = 100;
 
 macro_rules! templates {
     ($($variant:ident = $file:literal,)*) => {
@@ -129,11 +133,24 @@ impl Lookup {
                 );
             }
             if let Some(source) = files::read_text(&path, TEMPLATE_LIMIT)? {
+                ensure!(
+                    longest_tag(&source) <= TAG_LIMIT
+                        && source.matches("elif").count() <= BRANCH_LIMIT,
+                    "{} has a tag of over {TAG_LIMIT} characters, or over {BRANCH_LIMIT} elifs; simplify it",
+                    path.display()
+                );
                 return Ok(Some((path, source.replace("\r\n", "\n"))));
             }
         }
         Ok(None)
     }
+}
+
+fn longest_tag(source: &str) -> usize {
+    let longest = |(open, close)| {
+        source.split(close).filter_map(|part| Some(part.split_once(open)?.1.len())).max()
+    };
+    [("{{", "}}"), ("{%", "%}")].into_iter().filter_map(longest).max().unwrap_or(0)
 }
 
 /// The workspace's canonical path, if the user trusts it.

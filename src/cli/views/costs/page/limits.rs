@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 
 use super::extent;
 use crate::budgets::{Budgets, Checked};
+use crate::plan::trail::Trail;
 use crate::reports::Source;
-use crate::trail::Trail;
 use crate::views::{self, times};
 
 /// The drawing's height in percent of the limit, unless more is used.

@@ -1,5 +1,8 @@
 //! The current reading of the Cursor plan: from the cache when that will do, else from Cursor.
 
+pub mod answer;
+pub mod trail;
+
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -16,10 +19,10 @@ use cursor_usage::text::fingerprint;
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 
+use self::trail::Trail;
 use crate::credentials::{Credential, Credentials, Source};
 use crate::dashboard::fetch::{self, Fetched};
 use crate::dashboard::{Hosts, TIME_LIMIT};
-use crate::trail::Trail;
 use crate::{settings, views};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,5 +1,7 @@
 //! Settings as commands and tools see them: with `mcp.json` read afresh and mirrored for the hook.
 
+pub mod store;
+
 use anyhow::Result;
 use cursor_usage::environment::Environment;
 use cursor_usage::files::Disposable;
@@ -9,7 +11,6 @@ use serde_json::Value;
 
 use crate::credentials::{FORCE_LOGIN, STATE_DB};
 use crate::install::{predecessor, server};
-use crate::store;
 
 pub fn layers(env: &Environment) -> Layers<'_> {
     let mirrored = McpVariables::load(env).unwrap_or_default();

@@ -12,7 +12,7 @@ use cursor_usage::usage::Usage;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::samples::Sample;
+use crate::preview::samples::Sample;
 
 pub struct Rehearsal<'a> {
     situation: Situation,
