@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from bisect import bisect_left, bisect_right
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,7 +17,9 @@ from typing import Any, Self
 
 SCENARIOS = Path(__file__).parent.parent / "tests/fixtures/scenarios"
 HELLO = {
- "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"},
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "bench", "version": "1"},
 }
 
 
@@ -36,14 +39,17 @@ class User:
         self.home, self.requests = home, list[str]()
         self.cli = str(programs / "cursor-usage")
         self.hook = str(programs / "cursor-usage-hook")
-        scenario, requests = load_scenario(scenario_name), self.requests
+        self.call_times = list[int]()
+        scenario, user = load_scenario(scenario_name), self
 
         class Dashboard(BaseHTTPRequestHandler):
             def do_GET(self) -> None:
-                self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 path = self.path.partition("?")[0]
-                requests.append(path)
+                user.requests.append(path)
                 reply = scenario["responses"].get(path, {"status": 404, "body": {}})
+                if path.endswith("get-filtered-usage-events"):
+                    reply = {"status": 200, "body": user.calls(json.loads(sent))}
                 self.send_response(reply["status"])
                 self.end_headers()
                 self.wfile.write(json.dumps(reply["body"]).encode())
@@ -80,6 +86,23 @@ class User:
 
     def __exit__(self, *_: object) -> None:
         self.server.shutdown()
+
+    def calls(self, query: dict[str, Any]) -> dict[str, Any]:
+        """A page of made-up usage events, one for each of `call_times`, newest first."""
+        first = bisect_left(self.call_times, int(query["startDate"]))
+        end = bisect_right(self.call_times, int(query["endDate"]))
+        skipped, size = (query["page"] - 1) * query["pageSize"], query["pageSize"]
+        events = [
+            {
+                "timestamp": str(self.call_times[index]),
+                "model": f"model-{index % 7}",
+                "tokenUsage": {"inputTokens": index % 900, "cacheReadTokens": 40_000},
+                "chargedCents": 4,
+                "conversationId": f"chat-{index // 15}",
+            }
+            for index in range(end - 1, first - 1, -1)[skipped : skipped + size]
+        ]
+        return {"totalUsageEventsCount": end - first, "usageEventsDisplay": events}
 
     def run(self, *arguments: str) -> str:
         command = [self.cli, *arguments]

@@ -126,6 +126,23 @@ def burst(user: User) -> str:
     return f"{sum(map(bool, texts))} reminder, {refreshes} refresh"
 
 
+def history(user: User, calls: int) -> str:
+    """The calls are spread over three years. The first report's time includes the server's."""
+    now, span = int(time.time() - 60) * 1000, 3 * 365 * 86_400_000
+    user.call_times = list(range(now - span, now, span // calls))[:calls]
+    (user.home / ".cursor-usage/ledger.db").unlink(missing_ok=True)
+    report = [user.cli, "report", "--source", "cursor"]
+    first, output = user.time([*report, "--json"])
+    if json.loads(output)["totals"]["cost_usd"] != calls * 4 / 100:
+        sys.exit("the report's total is wrong")
+    page = ["--html", str(user.home / "report.html")]
+    later = (
+        median(user.time(report + options)[0] for _ in range(7))
+        for options in ([], page)
+    )
+    return " | ".join(f"{elapsed:,.0f} ms" for elapsed in (first, *later))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -177,6 +194,12 @@ def main() -> None:
             f"| Server's peak memory after 1,000 calls | {server_memory(user):.1f} MB |"
         )
         print(f"| 50 hooks at once, one chat, stale reading | {burst(user)} |")
+
+        print(
+            "\n| Cursor history | First report | Later | With `--html` |\n|---|--:|--:|--:|"
+        )
+        for calls in (1000, 100_000):
+            print(f"| {calls:,} calls | {history(user, calls)} |")
 
 
 if __name__ == "__main__":
