@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from bisect import bisect_left, bisect_right
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -52,7 +52,9 @@ class User:
                     reply = {"status": 200, "body": user.calls(json.loads(sent))}
                 self.send_response(reply["status"])
                 self.end_headers()
-                self.wfile.write(json.dumps(reply["body"]).encode())
+                # A program may exit while its look for a release is under way.
+                with suppress(ConnectionError):
+                    self.wfile.write(json.dumps(reply["body"]).encode())
 
             do_POST = do_GET
 
