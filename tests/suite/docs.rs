@@ -36,7 +36,8 @@ fn every_command_in_the_manual_runs() {
             if words.next() == Some("cursor-usage") {
                 let outcome = cursor.run(&Vec::from_iter(words));
                 // Wine has no PowerShell for `doctor` to run the hook through.
-                let excused = cfg!(windows) && outcome.stdout.contains("PowerShell");
+                let excused = std::env::var_os("WINEPREFIX").is_some()
+                    && outcome.stdout.contains("PowerShell");
                 assert!(outcome.code == 0 || excused, "{}: {line}\n{outcome:?}", path.display());
                 count += 1;
             }

@@ -118,6 +118,25 @@ mod tests {
         }
     }
 
+    #[cfg(unix)]
+    #[test]
+    #[ignore = "needs PowerShell on the PATH"]
+    fn powershell_runs_a_quoted_path_with_its_input_piped_in() {
+        let home = tempfile::tempdir().unwrap();
+        let program = home.path().join("Zoë O'Neil’s $x `y; #z");
+        std::os::unix::fs::symlink("/bin/cat", &program).unwrap();
+        let script =
+            format!("'payload' | & {}", quote(program.to_str().unwrap(), Shell::PowerShell));
+        let mut shell = std::process::Command::new(which::which("pwsh").unwrap());
+        shell.env_clear().env("HOME", home.path()).env("POWERSHELL_TELEMETRY_OPTOUT", "1");
+        let output = shell
+            .env("LANG", "C.UTF-8")
+            .args(["-NoProfile", "-Command", &script])
+            .output()
+            .unwrap();
+        assert_eq!(output.stdout, b"payload\n", "{output:?}");
+    }
+
     #[test]
     fn windows_paths_suit_powershell() {
         let written = |path| quote(&slashed(path, Platform::Windows), Shell::PowerShell);
