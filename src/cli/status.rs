@@ -4,7 +4,6 @@ use anyhow::Result;
 use cursor_usage::cache::Cache;
 use cursor_usage::environment::Environment;
 use cursor_usage::files::Disposable;
-use cursor_usage::period::MINUTE;
 use cursor_usage::release::{ReleaseCheck, VERSION};
 use cursor_usage::settings::{Choice, Key, Layers};
 use serde_json::{Map, Value, json};
@@ -59,7 +58,7 @@ impl<'a> Status<'a> {
             "cache": {
                 "file": self.env.file(Cache::FILE).to_string_lossy(),
                 "fetchedAt": reading.map(|reading| reading.fetched_at),
-                "ageMinutes": reading.map(|r| (self.env.now.as_second() - r.fetched_at.as_second()).max(0) / MINUTE),
+                "ageMinutes": reading.map(|reading| reading.age_minutes(self.env.now)),
                 "cycleEnd": reading.and_then(|reading| Some(reading.period?.end)),
                 "error": self.cache.as_ref().and_then(|cache| Some(&cache.failure.as_ref()?.message)),
             },

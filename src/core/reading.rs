@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::money::Usd;
-use crate::period::{DAY, Period, within};
+use crate::period::{DAY, MINUTE, Period, within};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -89,6 +89,10 @@ impl Reading {
 
     pub fn exhausted(&self) -> bool {
         self.used_pct().is_some_and(|pct| pct >= 100.0)
+    }
+
+    pub fn age_minutes(&self, now: Timestamp) -> i64 {
+        (now.as_second() - self.fetched_at.as_second()).max(0) / MINUTE
     }
 
     pub fn per_request(&self) -> bool {

@@ -11,7 +11,7 @@ use crate::cache::{Cause, FRESH_FOR};
 use crate::host::Host;
 use crate::money::Usd;
 use crate::pace::Pace;
-use crate::period::{MINUTE, days_between, within};
+use crate::period::{days_between, within};
 use crate::reading::{Allowance, Payer, Reading};
 use crate::release::VERSION;
 use crate::situation::Situation;
@@ -162,7 +162,7 @@ impl Usage {
             stale: fetched_at.is_some_and(|at| failure.is_some() || !within(at, *now, FRESH_FOR)),
             partial: reading.and(cache.partial.then_some(true)),
             fetched_at,
-            age_minutes: fetched_at.map(|at| (now.as_second() - at.as_second()).max(0) / MINUTE),
+            age_minutes: reading.map(|reading| reading.age_minutes(*now)),
             as_of: fetched_at.map(|at| local_time(at, *now, cache.utc_offset_seconds)),
             cached: reading.map(|_| true),
             sources: cache.sources.clone(),

@@ -9,16 +9,12 @@ mod fail_open;
 mod payload;
 mod status_line;
 
-use std::path::Path;
-
-use cursor_usage::advice::Advice;
 use cursor_usage::environment::Environment;
 use cursor_usage::files::Disposable;
 use cursor_usage::release::VERSION;
 use cursor_usage::settings::{Layers, McpVariables, Settings};
 use cursor_usage::situation::Situation;
-use cursor_usage::templates::{Context, Lookup, Occasion, Renderer};
-use cursor_usage::usage::Usage;
+use cursor_usage::templates::{Context, Occasion, Renderer};
 
 use crate::payload::Payload;
 
@@ -49,7 +45,6 @@ fn voice(
     occasion: Occasion,
     max_mode: bool,
 ) -> (Renderer, Context) {
-    let usage = Usage::new(situation, &Advice::new(situation, max_mode));
-    let lookup = Lookup::new(env, &situation.settings, occasion.workspace.map(Path::new));
-    (Renderer::new(lookup), Context::new(situation, &usage, occasion))
+    let renderer = Renderer::in_workspace(env, &situation.settings, occasion.workspace);
+    (renderer, Context::of(situation, max_mode, occasion))
 }

@@ -10,12 +10,12 @@ use cursor_usage::files::Disposable;
 use cursor_usage::host::Host;
 use cursor_usage::settings::{Key, Layers};
 use cursor_usage::situation::Situation;
+use cursor_usage::templates::Renderer;
 use cursor_usage::typed;
 
 use crate::credentials::login;
 use crate::doctor::probe::{self, Transport};
 use crate::install::{self, Options, Target, rule};
-use crate::plan::answer;
 use crate::preview::rehearsal::Rehearsal;
 use crate::views::terminal::{self, heading, print, wrap};
 use crate::{plan, settings, views};
@@ -81,27 +81,10 @@ impl Install {
 
     fn read_plan(&self, env: &Environment, layers: &Layers) -> Result<Cache> {
         let cache = plan::ask(env, layers, Cache::load(env).unwrap_or_default())?;
-        // Someone with no Cursor at all is not asked to sign in to it.
-        let locked_out =
-            |failure: &&Failure| failure.needs_login() && failure.cause != Cause::SignedOut;
         let Some(failure) = cache.failure.as_ref().filter(|f| f.needs_login()) else {
             return Ok(cache);
         };
-        if self.dry_run || !stdin().is_terminal() || !stdout().is_terminal() {
-            return Ok(cache);
-        }
-        let default = locked_out(&failure);
-        let cause = failure.message.split(';').next().unwrap_or_default();
-        write!(
-            stdout(),
-            "Usage cannot be read yet: {cause}.\nSign in through your browser now? {} ",
-            if default { "[Y/n]" } else { "[y/N]" }
-        )?;
-        stdout().flush()?;
-        let reply = stdin().lines().next().transpose()?;
-        if !reply.is_some_and(|reply| {
-            if reply.trim().is_empty() { default } else { typed::switch(&reply) == Ok(true) }
-        }) {
+        if self.dry_run || !wants_login(failure)? {
             return Ok(cache);
         }
         match super::login::through_browser(env, login::DEFAULT_PATIENCE_SECONDS, true)
@@ -157,9 +140,27 @@ impl Install {
     }
 }
 
+/// Asks, but only on a terminal.
+fn wants_login(failure: &Failure) -> Result<bool> {
+    if !stdin().is_terminal() || !stdout().is_terminal() {
+        return Ok(false);
+    }
+    // With no sign-in at all the user may have no Cursor, so Enter then means no.
+    let default = failure.cause != Cause::SignedOut;
+    let cause = failure.message.split(';').next().unwrap_or_default();
+    let choices = if default { "[Y/n]" } else { "[y/N]" };
+    write!(
+        stdout(),
+        "Usage cannot be read yet: {cause}.\nSign in through your browser now? {choices} "
+    )?;
+    stdout().flush()?;
+    let Some(reply) = stdin().lines().next().transpose()? else { return Ok(false) };
+    Ok(if reply.trim().is_empty() { default } else { typed::switch(&reply) == Ok(true) })
+}
+
 fn told(env: &Environment, situation: Situation, width: usize) -> String {
     let (host, unread) = (situation.host, situation.reading().is_none());
-    let renderer = answer::renderer(env, &situation, None);
+    let renderer = Renderer::in_workspace(env, &situation.settings, None);
     let prompt = Rehearsal::new(situation, None).script(&renderer).first_prompt;
     let mut text = views::script::said("Now, with a chat's first prompt", &prompt, width);
     if prompt.is_empty() {

@@ -5,6 +5,7 @@ use clap::ValueEnum;
 use cursor_usage::environment::Environment;
 use cursor_usage::host::Host;
 use cursor_usage::situation::Situation;
+use cursor_usage::templates::Renderer;
 use serde_json::{Map, json};
 
 use crate::plan::{self, Freshness, answer};
@@ -34,11 +35,7 @@ impl Preview {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
         let (settings, workspace) = (settings::layers(env).checked()?, answer::workspace());
         let workspace = workspace.as_deref();
-        let renderer = answer::renderer(
-            env,
-            &Situation::blank(self.host, env.now, settings.clone()),
-            workspace,
-        );
+        let renderer = Renderer::in_workspace(env, &settings, workspace);
         let samples = if self.all { Sample::value_variants() } else { self.state.as_slice() };
         let mut states: Vec<_> = (samples.iter())
             .map(|sample| {

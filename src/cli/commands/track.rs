@@ -9,8 +9,8 @@ use cursor_usage::files::{self, Kind};
 use crate::ledger::Ledger;
 use crate::misuse::Misuse;
 use crate::prices::Prices;
+use crate::tracking;
 use crate::tracking::agentdb::{AgentDb, Ruflo};
-use crate::tracking::{self, NAMESPACE};
 use crate::transcripts::{Transcript, locate};
 use crate::views::costs::progress::ScanProgress;
 use crate::views::costs::record::{self, Storage};
@@ -44,10 +44,9 @@ pub struct Track {
 
 impl Track {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
-        let dry_run = self.dry_run || env.variable("TRACK_DRY_RUN") == Some("1");
+        let dry_run = self.dry_run || tracking::is_dry_run(env);
         let quiet = self.quiet || env.variable("TRACK_QUIET") == Some("1");
-        let namespace =
-            self.namespace.as_deref().or(env.variable("TRACK_NAMESPACE")).unwrap_or(NAMESPACE);
+        let namespace = self.namespace.as_deref().unwrap_or(tracking::namespace(env));
         let project = self.cwd.or_else(|| env.path_variable("TRACK_CWD")).unwrap_or(".".into());
         let project = std::path::absolute(project).context("could not find the current folder")?;
         let main = match self.session.or_else(|| env.path_variable("TRACK_SESSION")) {

@@ -107,6 +107,6 @@ pub fn unknown_shape(what: &str) -> Failure {
 }
 
 /// The result of a call made in parallel.
-fn joined<T>(call: std::thread::ScopedJoinHandle<T>) -> T {
+pub fn joined<T>(call: std::thread::ScopedJoinHandle<T>) -> T {
     call.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -4,14 +4,12 @@ mod catalogue;
 mod tools;
 
 use anyhow::Result;
-use cursor_usage::advice::Advice;
 use cursor_usage::background::CLI;
 use cursor_usage::environment::Environment;
 use cursor_usage::host::Host;
 use cursor_usage::release::VERSION;
 use cursor_usage::situation::Situation;
-use cursor_usage::templates::{Context, Occasion, Template};
-use cursor_usage::usage::Usage;
+use cursor_usage::templates::{Context, Occasion, Renderer, Template};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -52,10 +50,10 @@ fn instructions(env: &Environment, host: Host) -> String {
     let hooked =
         scopes.into_iter().any(|project| install::is_installed(&Target { env, host, project }));
     let situation = Situation::blank(host, env.now, settings::layers(env).settings().0);
-    let usage = Usage::new(&situation, &Advice::new(&situation, false));
     let occasion = Occasion { event: "initialize", model: None, workspace: workspace.as_deref() };
-    let context = Context::new(&situation, &usage, occasion).with("hookInstalled", hooked);
-    answer::renderer(env, &situation, occasion.workspace).render(Template::Instructions, &context)
+    let context = Context::of(&situation, false, occasion).with("hookInstalled", hooked);
+    Renderer::in_workspace(env, &situation.settings, occasion.workspace)
+        .render(Template::Instructions, &context)
 }
 
 impl ServerHandler for Server {

@@ -1,6 +1,4 @@
-//! A situation with its figures and words: what `usage`, `preview` and `get_usage` give.
-
-use std::path::Path;
+//! A situation with its figures and words: what `usage` and `get_usage` give.
 
 use cursor_usage::advice::{Advice, Notice};
 use cursor_usage::budget::Level;
@@ -8,7 +6,7 @@ use cursor_usage::cache::Failure;
 use cursor_usage::environment::Environment;
 use cursor_usage::reminder::{Modes, Reminder};
 use cursor_usage::situation::Situation;
-use cursor_usage::templates::{Context, Lookup, Occasion, Renderer, Template};
+use cursor_usage::templates::{Context, Occasion, Renderer, Template};
 use cursor_usage::usage::Usage;
 use serde_json::{Value, json};
 
@@ -31,7 +29,7 @@ impl Answer {
         let advice = Advice::new(situation, false);
         let usage = Usage::new(situation, &advice);
         let workspace = workspace();
-        let renderer = renderer(env, situation, workspace.as_deref());
+        let renderer = Renderer::in_workspace(env, &situation.settings, workspace.as_deref());
         let occasion = Occasion { event: "usage", model: None, workspace: workspace.as_deref() };
         let context = Context::new(situation, &usage, occasion);
         let rung = situation.standings().into_iter().find(|budget| budget.level > Level::Ok);
@@ -69,10 +67,6 @@ impl Answer {
 /// The folder that the command was run in, which is the workspace for a server too.
 pub fn workspace() -> Option<String> {
     std::env::current_dir().ok()?.into_os_string().into_string().ok()
-}
-
-pub fn renderer(env: &Environment, situation: &Situation, workspace: Option<&str>) -> Renderer {
-    Renderer::new(Lookup::new(env, &situation.settings, workspace.map(Path::new)))
 }
 
 /// What a command or tool gives in place of its figures.

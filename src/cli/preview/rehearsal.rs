@@ -8,7 +8,6 @@ use cursor_usage::reminder::Reminder;
 use cursor_usage::settings::Settings;
 use cursor_usage::situation::Situation;
 use cursor_usage::templates::{Context, Occasion, Renderer, Template};
-use cursor_usage::usage::Usage;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -107,6 +106,6 @@ impl<'a> Rehearsal<'a> {
     fn context(&self, event: Event) -> Context {
         let event = self.situation.host.event_name(event);
         let occasion = Occasion { event, model: Some("default"), workspace: self.workspace };
-        Context::new(&self.situation, &Usage::new(&self.situation, &self.advice()), occasion)
+        Context::of(&self.situation, self.chat.max_mode, occasion)
     }
 }

@@ -19,6 +19,7 @@ use serde::Serialize;
 
 pub use self::figures::{CostSplit, Entry, Figures, Habits, Source, Tokens, UNATTRIBUTED};
 pub use self::group::{Grouping, Row, Summary};
+use crate::dashboard::joined;
 use crate::ledger::{Ledger, Progress, Scope, Skipped};
 use crate::misuse::Misuse;
 use crate::prices::Prices;
@@ -101,7 +102,7 @@ impl History {
                 rows += page as u64;
                 fetched(rows);
             }
-            (cursor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), claude)
+            (joined(cursor), claude)
         });
 
         let mut failures = Vec::new();

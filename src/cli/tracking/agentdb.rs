@@ -1,12 +1,9 @@
 //! Copies a record into a project's AgentDB through ruflo's own command, which owns that
 //! database's locking, encryption and search index.
 
-use std::fs::File;
-use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use cursor_usage::environment::{Environment, Platform};
@@ -14,6 +11,7 @@ use cursor_usage::{files, jsonc};
 use serde_json::Value;
 
 use super::Record;
+use crate::subprocess::{self, Finished};
 
 const PACKAGE: &str = "@claude-flow/cli@3.42.5";
 /// Long enough for npx to download ruflo the first time.
@@ -96,43 +94,26 @@ impl AgentDb {
 
     /// The output of `ruflo memory ...`.
     fn run(&self, ruflo: &Ruflo, arguments: &[&str]) -> Result<String> {
-        // Files, since anything that ruflo leaves running would hold a pipe open.
-        let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
         let mut command = Command::new(&ruflo.program);
         command.args(ruflo.arguments).arg("memory").args(arguments).current_dir(&self.folder);
         command.env("RUFLO_DAEMON_AUTOSTART", "0").env("CLAUDE_FLOW_AUTO_UPDATE", "false");
         // ruflo reads this one too, and a relative one would now mean another folder.
         command.env_remove("CLAUDE_FLOW_CWD");
-        command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let program = ruflo.program.display();
-        let mut child = command.spawn().with_context(|| format!("could not start {program}"))?;
-        let started = Instant::now();
-        let status = loop {
-            match child.try_wait()? {
-                Some(status) => break status,
-                None if started.elapsed() < PATIENCE => sleep(Duration::from_millis(10)),
-                None => {
-                    child.kill().and_then(|()| child.wait())?;
-                    bail!("{program} did not answer in {} seconds", PATIENCE.as_secs());
-                }
-            }
-        };
-        let output = read_back(stdout)?;
+        let Finished { status, stdout, stderr } = subprocess::run(&mut command, b"", PATIENCE)?
+            .with_context(|| {
+                format!("{program} did not answer in {} seconds", PATIENCE.as_secs())
+            })?;
+        let [output, errors] =
+            [stdout, stderr].map(|text| anstream::adapter::strip_str(&text).to_string());
         if !status.success() {
-            let said = output + "\n" + &read_back(stderr)?;
+            let said = output + "\n" + &errors;
             let last =
                 said.lines().map(str::trim).rfind(|line| !line.is_empty()).unwrap_or("no message");
             bail!("{program} failed ({status}): {last:.300}");
         }
         Ok(output)
     }
-}
-
-fn read_back(mut file: File) -> Result<String> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.take(files::CONFIG_LIMIT).read_to_end(&mut bytes)?;
-    Ok(anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string())
 }
 
 /// Where ruflo looks for its database, from the folder that it runs in.

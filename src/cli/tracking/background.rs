@@ -12,11 +12,11 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
+use super::Record;
 use super::agentdb::{AgentDb, Ruflo};
-use super::{NAMESPACE, Record};
 use crate::ledger::{Ledger, Progress, Scope, Skipped};
 use crate::prices::Prices;
-use crate::reports::Summary;
+use crate::reports::{Grouping, Summary};
 use crate::transcripts::{Transcript, locate};
 
 /// Claude Code may write a turn's last lines after its hook has run.
@@ -79,19 +79,13 @@ fn share(env: &Environment, found: &Record, transcript: &Path) -> Result<()> {
     let project = env.path_variable("CLAUDE_PROJECT_DIR");
     let folders = [project.as_deref(), found.cwd.as_deref().map(Path::new)];
     let store = AgentDb::find(env, folders.into_iter().flatten()).zip(Ruflo::on_path(env));
-    let Some((agentdb, ruflo)) = store.filter(|_| env.variable("TRACK_DRY_RUN") != Some("1"))
-    else {
+    let Some((agentdb, ruflo)) = store.filter(|_| !super::is_dry_run(env)) else {
         return Ok(());
     };
     // A lock of its own, so that a slow ruflo holds up no budget. The record may age in the wait.
     let _lock = files::lock(env, "share", PATIENCE)?;
     let latest = record(&env.later(), &mut Ledger::open(env)?, &Prices::load(env)?, transcript)?;
-    agentdb.store(
-        env,
-        &ruflo,
-        env.variable("TRACK_NAMESPACE").unwrap_or(NAMESPACE),
-        latest.as_ref().unwrap_or(found),
-    )
+    agentdb.store(env, &ruflo, super::namespace(env), latest.as_ref().unwrap_or(found))
 }
 
 /// Reads every transcript's new lines, and sums the local day, week and month.
@@ -104,7 +98,7 @@ pub fn refresh_totals(
     let skipped = ledger.sync(&locate::all(env), progress)?;
     let zone = TimeZone::system();
     let today = zone.to_datetime(env.now).date();
-    let monday = today.saturating_sub(today.weekday().to_monday_zero_offset().days());
+    let monday = Grouping::Week.start(today);
     let mut sum = |first: Date, length: jiff::Span| -> Result<(Total, Summary)> {
         let (start, end) = (
             zone.to_timestamp(first.into())?,

@@ -13,7 +13,13 @@ use crate::prices::Prices;
 use crate::reports::Summary;
 use crate::transcripts::{Transcript, locate};
 
-pub const NAMESPACE: &str = "cost-tracking";
+pub fn namespace(env: &Environment) -> &str {
+    env.variable("TRACK_NAMESPACE").unwrap_or("cost-tracking")
+}
+
+pub fn is_dry_run(env: &Environment) -> bool {
+    env.variable("TRACK_DRY_RUN") == Some("1")
+}
 
 /// Takes in what is new in the session of this main transcript, and gives its record.
 pub fn track(

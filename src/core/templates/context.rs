@@ -7,6 +7,7 @@ use minijinja::Value;
 use minijinja::value::{Enumerator, Object};
 
 use super::serialized;
+use crate::advice::Advice;
 use crate::budget::Standing;
 use crate::reminder::{Form, Reminder};
 use crate::situation::Situation;
@@ -29,6 +30,11 @@ pub struct Context {
 }
 
 impl Context {
+    pub fn of(situation: &Situation, max_mode: bool, occasion: Occasion) -> Self {
+        Self::new(situation, &Usage::new(situation, &Advice::new(situation, max_mode)), occasion)
+    }
+
+    /// For a caller that already has the figures.
     pub fn new(situation: &Situation, usage: &Usage, occasion: Occasion) -> Self {
         let added = vec![
             ("host", situation.host.key().into()),

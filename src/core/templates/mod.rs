@@ -9,8 +9,10 @@ use minijinja::{AutoEscape, Error, ErrorKind, UndefinedBehavior, Value};
 
 pub use self::context::{Context, Occasion};
 pub use self::lookup::{Lookup, PROJECT_FOLDER, Template, trusted_root};
+use crate::environment::Environment;
 use crate::money::Usd;
 use crate::reminder::Reminder;
+use crate::settings::Settings;
 use crate::text::Figure;
 
 /// Both hosts drop longer context, counted in UTF-16 units.
@@ -24,6 +26,10 @@ pub struct Renderer {
 }
 
 impl Renderer {
+    pub fn in_workspace(env: &Environment, settings: &Settings, workspace: Option<&str>) -> Self {
+        Self::new(Lookup::new(env, settings, workspace.map(AsRef::as_ref)))
+    }
+
     pub fn new(lookup: Lookup) -> Self {
         let mut engine = minijinja::Environment::new();
         let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
