@@ -9,8 +9,14 @@ mkdir -p "${CARGO_TARGET_DIR:=target}"
 CARGO_TARGET_DIR=$(cd "$CARGO_TARGET_DIR" && pwd)
 export CARGO_TARGET_DIR
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+trap 'rm -rf "$work"; forget' EXIT
 
+# In one target folder, cargo takes a build of one copy of our source for a build of another.
+forget() {
+    cargo clean --quiet --locked --package cursor-usage
+}
+
+forget
 cargo build --locked
 scripts/package.sh programs "$work" host "$CARGO_TARGET_DIR/debug"
 mkdir -p "$work/archive/bin" "$work/source"
@@ -18,10 +24,13 @@ tar -xzf "$work/cursor-usage-host.tar.gz" -C "$work/archive/bin"
 
 cargo package --locked --no-verify --allow-dirty --target-dir "$work/packaged"
 tar -xzf "$work"/packaged/package/*.crate -C "$work/source" --strip-components 1
+forget
 cargo install --locked --debug --root "$work/crate" --path "$work/source"
 rm -r "$work/source"
 
+forget
 cargo install --locked --debug --root "$work/git" --git "file://$PWD"
+forget
 
 for way in archive crate git; do
     echo "Installed from: $way"
