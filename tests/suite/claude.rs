@@ -106,7 +106,8 @@ fn the_cursor_plan_gives_no_advice_here() {
 
 #[test]
 fn turns_are_tracked_and_budgets_warn_then_block() {
-    let home = Home::new();
+    let mut home = Home::new();
+    home.move_to_noon();
     call(&home, "a", Timestamp::now() - (40 * 24).hours());
     home.run(&["budget", "set", "6", "--source", "claude", "--period", "day", "--enforce"]).ok();
     home.run(&["budget", "set", "100", "--source", "claude", "--period", "session"]).ok();
@@ -142,13 +143,11 @@ fn turns_are_tracked_and_budgets_warn_then_block() {
 #[test]
 fn a_day_is_the_local_calendars() {
     let mut home = Home::new();
-    let zone = jiff::tz::TimeZone::get("Pacific/Kiritimati").unwrap();
+    let zone = home.move_to_noon();
     let midnight = Timestamp::now().to_zoned_datetime(zone).start_of_day().unwrap().timestamp();
     call(&home, "a", midnight - 1.second());
     call(&home, "a", midnight);
-    let set = home
-        .set("TZ", "Pacific/Kiritimati")
-        .run(&["budget", "set", "9", "--period", "day", "--json"]);
+    let set = home.run(&["budget", "set", "9", "--period", "day", "--json"]);
     assert_eq!(set.json()["budgets"][0]["spent_usd"], 3);
 }
 
@@ -200,7 +199,8 @@ fn in_cursors_cli_the_status_line_shows_the_plan() {
 
 #[test]
 fn tracking_that_fails_in_the_background_is_brought_up_and_loses_no_call() {
-    let home = Home::new();
+    let mut home = Home::new();
+    home.move_to_noon();
     home.run(&["install", "--host", "claude"]).ok();
     stop(&home, "a", 3);
     home.write(".cursor-usage/prices.json", "{");
@@ -226,6 +226,7 @@ fn tracking_that_fails_in_the_background_is_brought_up_and_loses_no_call() {
 #[test]
 fn a_slow_ruflo_holds_up_no_total() {
     let mut home = Home::new();
+    home.move_to_noon();
     home.write("shop/.swarm/memory.db", "");
     home.program("ruflo", r#"echo "$@" >> "$HOME/calls"; for _ in $(seq 600); do [ -e "$HOME/calls" ] && sleep 0.1; done"#);
     let project = home.path("shop");
@@ -239,7 +240,8 @@ fn a_slow_ruflo_holds_up_no_total() {
 
 #[test]
 fn a_session_is_budgeted_by_our_figure_and_marked_if_unpriced() {
-    let home = Home::new();
+    let mut home = Home::new();
+    home.move_to_noon();
     let transcript = call(&home, "a", Timestamp::now() - (40 * 24).hours());
     home.run(&["budget", "set", "5", "--period", "session", "--enforce"]).ok();
     let shown = || line(&home, json!({"session_id": "a", "cost": {"total_cost_usd": 21}}));

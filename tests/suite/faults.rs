@@ -134,13 +134,12 @@ fn replies_that_hang_trickle_or_never_end_are_given_up_on() {
 #[test]
 fn input_past_a_limit_is_refused_within_little_memory_and_time() {
     let cursor = crate::hook::ready("legacy-requests");
-    let capped = |script: &str| {
+    let capped = |script: &str, input: &str| {
         let script = format!("ulimit -d 30000; ulimit -t 20; {script}");
-        run(
-            cursor.command("sh").args(["-c", &script, CLI, HOOK]),
-            cursor.event(PROMPT, "a").to_string().as_bytes(),
-        )
+        run(cursor.command("sh").args(["-c", &script, CLI, HOOK]), input.as_bytes())
     };
+    let usual_advice = cursor.told(PROMPT, "a");
+    assert_has(&usual_advice, &["finish in one"]);
     for (file, command, limit) in [
         (HOOKS, "install", "8 MB"),
         (STORE, "config", "8 MB"),
@@ -148,12 +147,15 @@ fn input_past_a_limit_is_refused_within_little_memory_and_time() {
     ] {
         let path = cursor.write(file, "{}");
         std::fs::File::options().write(true).open(&path).unwrap().set_len(4 << 30).unwrap();
-        let refusal = capped(&format!("\"$0\" {command} >&2")).fails(1);
+        let refusal = capped(&format!("\"$0\" {command} >&2"), "").fails(1);
         assert_has(&refusal, &[file, limit]);
-        assert!(capped("\"$1\"").json().is_object());
+        // A hook that crashed would print `{}`, so only the advice shows that it carried on.
+        let prompt_in_new_chat = cursor.event(PROMPT, command).to_string();
+        let reply = capped("\"$1\"", &prompt_in_new_chat).json();
+        assert_eq!(text_of(&reply), usual_advice, "{file}");
         std::fs::remove_file(path).unwrap();
     }
-    assert_eq!(capped(r#"{ printf '{"model":"'; cat /dev/zero; } | "$1""#).ok(), "{}\n");
+    assert_eq!(capped(r#"{ printf '{"model":"'; cat /dev/zero; } | "$1""#, "").ok(), "{}\n");
 }
 
 #[test]

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde_json::Value;
 
 pub const CLI: &str = env!("CARGO_BIN_EXE_cursor-usage");
@@ -45,6 +47,16 @@ impl Home {
     pub fn set(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
         self.variables.push((name.into(), value.as_ref().into()));
         self
+    }
+
+    /// Moves to a time zone where it is about noon, so that no day ends during the test.
+    /// The zone is never UTC, so a local day differs from a UTC day.
+    pub fn move_to_noon(&mut self) -> TimeZone {
+        let utc_hour = TimeZone::UTC.to_datetime(Timestamp::now()).hour();
+        let hours_behind = if utc_hour == 12 { 1 } else { utc_hour - 12 };
+        let name = format!("Etc/GMT{hours_behind:+}");
+        self.set("TZ", &name);
+        TimeZone::get(&name).unwrap()
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
