@@ -3,6 +3,7 @@
 mod agentdb;
 mod counting;
 mod fetching;
+mod format_1;
 mod ledger;
 mod page;
 mod prices;
