@@ -12,6 +12,7 @@ mod payloads;
 mod plans;
 mod real_clients;
 mod releases;
+mod screens;
 mod settings;
 mod sign_in;
 mod support;

@@ -9,7 +9,7 @@ mod page;
 mod prices;
 mod properties;
 mod report;
-mod service;
+pub mod service;
 mod sources;
 mod track;
 

@@ -1,13 +1,16 @@
 mod cursor;
 mod events;
 mod home;
+mod mcp;
 mod mutation;
 #[cfg(unix)]
 mod programs;
+pub mod screens;
 
 pub use cursor::*;
 pub use events::*;
 pub use home::*;
+pub use mcp::*;
 pub use mutation::*;
 
 /// Property tests run the same cases every time, unless `PROPTEST_CASES` asks for more.
