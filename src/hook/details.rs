@@ -1,9 +1,11 @@
 //! What the hosts' payloads mean.
 
-use cursor_usage::claude::{Limit, Limits};
-use cursor_usage::environment::Environment;
-use cursor_usage::period::{DAY, HOUR, Period, after};
-use cursor_usage::{jsonc, typed};
+use cursor_usage::state::claude::{Limit, Limits};
+use cursor_usage::sys::clock::{DAY, HOUR, after};
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::jsonc;
+use cursor_usage::units::period::Period;
+use cursor_usage::units::typed;
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -27,10 +29,15 @@ impl Payload {
         let turns_it_on = |parameter: &Value| {
             let id = parameter["id"].as_str().unwrap_or_default();
             let value = jsonc::text(&parameter["value"]).unwrap_or_default();
-            ["max_mode", "max"].iter().any(|name| jsonc::same_name(id, name))
+            ["max_mode", "max"]
+                .iter()
+                .any(|name| jsonc::same_name(id, name))
                 && typed::switch(&value) == Ok(true)
         };
-        let listed = self.get("model_params").as_array().map(|all| all.iter().any(turns_it_on));
+        let listed = self
+            .get("model_params")
+            .as_array()
+            .map(|all| all.iter().any(turns_it_on));
         self.get("max_mode").as_bool().or(listed)
     }
 
@@ -38,9 +45,17 @@ impl Payload {
         let limit = |name: &str, seconds: i64| {
             let window = &self.get("rate_limits")[name];
             let end = Timestamp::from_second(window["resets_at"].as_f64()? as i64).ok()?;
-            let used_pct = window["used_percentage"].as_f64().filter(|pct| *pct >= 0.0)?;
-            Some(Limit { used_pct, period: Period::new(after(end, -seconds), end)? })
+            let used_pct = window["used_percentage"]
+                .as_f64()
+                .filter(|pct| *pct >= 0.0)?;
+            Some(Limit {
+                used_pct,
+                period: Period::new(after(end, -seconds), end)?,
+            })
         };
-        Limits { five_hour: limit("five_hour", 5 * HOUR), seven_day: limit("seven_day", 7 * DAY) }
+        Limits {
+            five_hour: limit("five_hour", 5 * HOUR),
+            seven_day: limit("seven_day", 7 * DAY),
+        }
     }
 }

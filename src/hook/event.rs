@@ -1,20 +1,25 @@
 //! Answering a hook event, in the shape that its host reads.
 
 use cursor_usage::advice::Advice;
-use cursor_usage::cache::FRESH_FOR;
-use cursor_usage::chat::{self, Chat, Claim, Place};
-use cursor_usage::environment::Environment;
-use cursor_usage::host::{Event, Host};
-use cursor_usage::period::{MINUTE, within};
-use cursor_usage::reminder::{self, Reminder};
-use cursor_usage::situation::Situation;
-use cursor_usage::stamp::Stamp;
-use cursor_usage::templates::{Context, Lookup, Occasion, Renderer, Template};
-use cursor_usage::text::fingerprint;
-use cursor_usage::{background, check_code};
+use cursor_usage::advice::reminder::{self, Reminder};
+use cursor_usage::hosts::{Event, Host};
+use cursor_usage::state::cache::FRESH_FOR;
+use cursor_usage::state::chat::{self, Chat, Claim, Place};
+use cursor_usage::state::check_code;
+use cursor_usage::state::situation::Situation;
+use cursor_usage::sys::background;
+use cursor_usage::sys::clock::{MINUTE, within};
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::fingerprint::fingerprint;
+use cursor_usage::sys::stamp::Stamp;
+use cursor_usage::templates::{Context, EventInfo, Lookup, Renderer, Template};
 use serde_json::{Value, json};
 
 use crate::payload::Payload;
+use cursor_usage::advice::Notice;
+use cursor_usage::state::fired;
+use cursor_usage::state::notices;
+use cursor_usage::sys::paths::ChatFile;
 
 /// Two installed copies of the hook fire this close together.
 const ECHO_SECONDS: i64 = 5;
@@ -22,13 +27,26 @@ const ECHO_SECONDS: i64 = 5;
 pub fn answer(env: &Environment, payload: &Payload) -> Option<String> {
     let name = payload.text("hook_event_name")?;
     let (host, event) = Host::of_event(name)?;
-    Stamp::fired(env, host, name).claim(env.now, MINUTE);
+    fired::stamp(env, host, name).claim(env.now, MINUTE);
 
-    let id = payload.text("conversation_id").or(payload.text("session_id")).unwrap_or_default();
+    let id = payload
+        .text("conversation_id")
+        .or(payload.text("session_id"))
+        .unwrap_or_default();
     let situation = Situation::load(env, host, crate::settings(env), id);
-    let occasion =
-        Occasion { event: name, model: payload.text("model"), workspace: payload.workspace(env) };
-    let call = Call { env, payload, event, id, occasion, situation };
+    let occasion = EventInfo {
+        event: name,
+        model: payload.text("model"),
+        workspace: payload.workspace(env),
+    };
+    let call = Call {
+        env,
+        payload,
+        event,
+        id,
+        occasion,
+        situation,
+    };
     let reply = call.reply();
     // Only now, so that a child can never hold a chat's lock.
     call.start_background_work();
@@ -40,7 +58,7 @@ struct Call<'a> {
     payload: &'a Payload,
     event: Event,
     id: &'a str,
-    occasion: Occasion<'a>,
+    occasion: EventInfo<'a>,
     situation: Situation,
 }
 
@@ -72,7 +90,9 @@ impl Call<'_> {
         }
         let (renderer, context) = self.voice(max_mode);
         let context = context.with("checkCode", code);
-        let text = reminder.map(|due| renderer.reminder(&due, &context)).filter(|t| !t.is_empty());
+        let text = reminder
+            .map(|due| renderer.reminder(&due, &context))
+            .filter(|t| !t.is_empty());
         let mut reply = match (host, text) {
             (_, None) => json!({}),
             (Host::Cursor, Some(text)) if prompt => {
@@ -92,23 +112,31 @@ impl Call<'_> {
     /// Moves the chat's state on, giving what is due and whether the chat is in Max Mode. `None`
     /// if this run is not the one to speak.
     fn take_turn(&self) -> Option<(Option<Reminder>, bool)> {
-        let Self { env, event, situation, .. } = self;
+        let Self {
+            env,
+            event,
+            situation,
+            ..
+        } = self;
         // A subagent shares its parent's session but not its context.
         let key = [self.id, self.payload.text("agent_id").unwrap_or_default()].concat();
         let file = |extension| chat::file(env, situation.host, &key, extension);
         let extension = match event {
             Event::Finish => return None,
-            Event::Start => chat::START,
-            _ => chat::TURNS,
+            Event::Start => ChatFile::Start,
+            _ => ChatFile::Turns,
         };
         let held = match chat::claim(&file(extension)) {
             Claim::Busy => return None,
             Claim::Held(held) => Some(held),
             Claim::Unwritable => None,
         };
-        let mut chat = held.as_ref().map(|held| held.chat.clone()).unwrap_or_default();
+        let mut chat = held
+            .as_ref()
+            .map(|held| held.chat.clone())
+            .unwrap_or_default();
         if *event != Event::Start && chat == Chat::default() {
-            let start = Chat::peek(&file(chat::START)).unwrap_or_default();
+            let start = Chat::peek(&file(ChatFile::Start)).unwrap_or_default();
             (chat.told, chat.max_mode) = (start.told, start.max_mode);
         }
         if self.is_echo(&mut chat) {
@@ -116,14 +144,19 @@ impl Call<'_> {
         }
         chat.max_mode = self.payload.max_mode().unwrap_or(chat.max_mode);
         if chat.place.is_none() && situation.host == Host::Cursor && !self.id.is_empty() {
-            let place = |workspace: &str| Place { id: self.id.into(), workspace: workspace.into() };
+            let place = |workspace: &str| Place {
+                id: self.id.into(),
+                workspace: workspace.into(),
+            };
             chat.place = self.occasion.workspace.map(place);
         }
         let reminder = if *event == Event::Compact {
             chat.heard_at = None;
             None
         } else {
-            Reminder::due(situation, *event, &mut chat, || reminder::claim_notice(env, situation))
+            Reminder::due(situation, *event, &mut chat, || {
+                Notice::first_unheard(situation, |key| notices::claim(env, key))
+            })
         };
         // Without memory there is no throttle, and a reminder after every tool would cost dearly.
         let remembered = held.is_some_and(|held| held.store(&chat).is_ok());
@@ -134,11 +167,17 @@ impl Call<'_> {
     fn is_echo(&self, chat: &mut Chat) -> bool {
         let turn = match self.event {
             Event::Start => Some("start"),
-            Event::Prompt => self.payload.text("generation_id").or(self.payload.text("prompt_id")),
+            Event::Prompt => self
+                .payload
+                .text("generation_id")
+                .or(self.payload.text("prompt_id")),
             _ => None,
         };
         let Some(turn) = turn else { return false };
-        let advice = Advice::new(&self.situation, self.payload.max_mode().unwrap_or(chat.max_mode));
+        let advice = Advice::new(
+            &self.situation,
+            self.payload.max_mode().unwrap_or(chat.max_mode),
+        );
         let modes = reminder::Modes::new(&self.situation, &advice);
         let mark = fingerprint(&format!("{turn} {modes:?}"));
         let last = chat.last_turn.replace((mark.clone(), self.env.now));
@@ -163,7 +202,7 @@ impl Call<'_> {
                 } else {
                     FRESH_FOR
                 };
-                let due = Stamp::at(chat::file(env, Host::Claude, self.id, "tracked"))
+                let due = Stamp::at(chat::file(env, Host::Claude, self.id, ChatFile::Tracked))
                     .claim(env.now, wait);
                 if due || self.event == Event::Finish {
                     let session = format!("--session={}", self.id);

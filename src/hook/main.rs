@@ -9,12 +9,12 @@ mod fail_open;
 mod payload;
 mod status_line;
 
-use cursor_usage::environment::Environment;
-use cursor_usage::files::Disposable;
-use cursor_usage::release::VERSION;
 use cursor_usage::settings::{Layers, McpVariables, Settings};
-use cursor_usage::situation::Situation;
-use cursor_usage::templates::{Context, Occasion, Renderer};
+use cursor_usage::state::situation::Situation;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::files::CacheFile;
+use cursor_usage::sys::programs::VERSION;
+use cursor_usage::templates::{Context, EventInfo, Renderer};
 
 use crate::payload::Payload;
 
@@ -35,14 +35,16 @@ fn main() {
 
 /// Settings that cannot be understood are passed over here and reported by `doctor`.
 fn settings(env: &Environment) -> Settings {
-    Layers::load(env, McpVariables::load(env).unwrap_or_default()).settings().0
+    Layers::load(env, McpVariables::load(env).unwrap_or_default())
+        .settings()
+        .0
 }
 
 /// What it takes to put this situation into words.
 fn voice(
     env: &Environment,
     situation: &Situation,
-    occasion: Occasion,
+    occasion: EventInfo,
     max_mode: bool,
 ) -> (Renderer, Context) {
     let renderer = Renderer::in_workspace(env, &situation.settings, occasion.workspace);

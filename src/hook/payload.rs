@@ -126,7 +126,11 @@ impl Skimmer {
     fn string_length(&mut self, rest: &[u8]) -> usize {
         // A quote is escaped if an odd number of backslashes stands before it.
         let escaped_at = |index: usize| {
-            let run = rest[..index].iter().rev().take_while(|byte| **byte == b'\\').count();
+            let run = rest[..index]
+                .iter()
+                .rev()
+                .take_while(|byte| **byte == b'\\')
+                .count();
             (run % 2 == 1) != (run == index && self.escaped)
         };
         let end = memchr::memchr_iter(b'"', rest).find(|quote| !escaped_at(*quote));
@@ -145,8 +149,14 @@ impl Skimmer {
     }
 
     fn begin_value(&mut self) {
-        let name = self.kept.trim_ascii().strip_prefix(b"\"").and_then(|n| n.strip_suffix(b"\""));
-        let index = WANTED.iter().position(|wanted| Some(wanted.as_bytes()) == name);
+        let name = self
+            .kept
+            .trim_ascii()
+            .strip_prefix(b"\"")
+            .and_then(|n| n.strip_suffix(b"\""));
+        let index = WANTED
+            .iter()
+            .position(|wanted| Some(wanted.as_bytes()) == name);
         self.place = index.map_or(Place::Skipped, Place::Wanted);
         self.kept.clear();
     }

@@ -1,13 +1,13 @@
 //! `cursor-usage-hook statusline`, for Claude Code and Cursor's CLI.
 
-use cursor_usage::background;
-use cursor_usage::claude::Limits;
-use cursor_usage::environment::Environment;
-use cursor_usage::host::Host;
-use cursor_usage::money::Usd;
-use cursor_usage::situation::Situation;
-use cursor_usage::templates::{Occasion, Template};
-use cursor_usage::text::printable;
+use cursor_usage::hosts::Host;
+use cursor_usage::state::claude::Limits;
+use cursor_usage::state::situation::Situation;
+use cursor_usage::sys::background;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::templates::{EventInfo, Template};
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::text::printable;
 
 use crate::payload::Payload;
 
@@ -18,7 +18,9 @@ pub fn answer(env: &Environment, payload: &Payload) -> Option<String> {
     let claude = from_claude || (!from_cursor && env.variable("CLAUDECODE").is_some());
     let host = if claude { Host::Claude } else { Host::Cursor };
     let session = payload.text("session_id").unwrap_or_default();
-    let cost = payload.get("cost")["total_cost_usd"].as_f64().map(Usd::from_dollars);
+    let cost = payload.get("cost")["total_cost_usd"]
+        .as_f64()
+        .map(Usd::from_dollars);
 
     // Claude Code reports its limits nowhere else, and only once it has had a reply.
     let limits = payload.limits();
@@ -36,8 +38,14 @@ pub fn answer(env: &Environment, payload: &Payload) -> Option<String> {
     let model = payload.get("model");
     // A template may print these, and the line goes straight to a terminal.
     let name = model["id"].as_str().map(printable);
-    let workspace = payload.workspace(env).filter(|folder| printable(folder) == *folder);
-    let occasion = Occasion { event: "statusline", model: name.as_deref(), workspace };
+    let workspace = payload
+        .workspace(env)
+        .filter(|folder| printable(folder) == *folder);
+    let occasion = EventInfo {
+        event: "statusline",
+        model: name.as_deref(),
+        workspace,
+    };
     let (renderer, context) = crate::voice(env, &situation, occasion, model["max_mode"] == true);
     Some(renderer.render(Template::StatusLine, &context))
 }

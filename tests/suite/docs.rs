@@ -6,15 +6,29 @@ use crate::support::*;
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let docs = root.join("docs").read_dir().unwrap().flatten().map(|entry| entry.path());
+    let docs = root
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .flatten()
+        .map(|entry| entry.path());
     let paths = docs.chain([root.join("README.md"), root.join("CHANGELOG.md")]);
     let pages = paths.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
-    pages.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+    pages
+        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    let fenced = page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
-    fenced.filter(|(named, _)| *named == language).map(|(_, body)| body).collect()
+    let fenced = page
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|block| block.split_once('\n'));
+    fenced
+        .filter(|(named, _)| *named == language)
+        .map(|(_, body)| body)
+        .collect()
 }
 
 #[test]
@@ -23,22 +37,35 @@ fn every_command_in_the_manual_runs() {
     for (path, page) in pages() {
         let mut cursor = Cursor::on("team-requests");
         cursor.reply("/release", 200, serde_json::json!({"tag_name": "v0.0.1"}));
-        let session =
-            fixture("transcripts/plain-session/projects/-home-dev-shop").read_dir().unwrap().next();
+        let session = fixture("transcripts/plain-session/projects/-home-dev-shop")
+            .read_dir()
+            .unwrap()
+            .next();
         let session = std::fs::read(session.unwrap().unwrap().path()).unwrap();
         cursor.write(".claude/projects/-home-dev-shop/session.jsonl", session);
         cursor.set("TRACK_CWD", "/home/dev/shop");
         if cfg!(windows) {
-            cursor.set("TRACK_SESSION", "~/.claude/projects/-home-dev-shop/session.jsonl");
+            cursor.set(
+                "TRACK_SESSION",
+                "~/.claude/projects/-home-dev-shop/session.jsonl",
+            );
         }
         for line in blocks(&page, "sh").iter().flat_map(|block| block.lines()) {
-            let mut words = line.split(['#', '>', '|']).next().unwrap().split_whitespace();
+            let mut words = line
+                .split(['#', '>', '|'])
+                .next()
+                .unwrap()
+                .split_whitespace();
             if words.next() == Some("cursor-usage") {
                 let outcome = cursor.run(&Vec::from_iter(words));
                 // Wine has no PowerShell for `doctor` to run the hook through.
                 let excused = std::env::var_os("WINEPREFIX").is_some()
                     && outcome.stdout.contains("PowerShell");
-                assert!(outcome.code == 0 || excused, "{}: {line}\n{outcome:?}", path.display());
+                assert!(
+                    outcome.code == 0 || excused,
+                    "{}: {line}\n{outcome:?}",
+                    path.display()
+                );
                 count += 1;
             }
         }
@@ -70,17 +97,28 @@ fn every_variable_and_command_is_in_the_manual() {
             .collect()
     }
     let mut names = Vec::new();
-    for scenario in
-        ["team-requests", "legacy-requests", "pro-bonus", "enterprise-pooled", "bot-wall"]
-    {
+    for scenario in [
+        "team-requests",
+        "legacy-requests",
+        "pro-bonus",
+        "enterprise-pooled",
+        "bot-wall",
+    ] {
         names.extend(keys(&Cursor::on(scenario).usage()));
     }
     for name in names {
-        assert!(include_str!("../../docs/templates.md").contains(&format!("`{name}`")), "{name}");
+        assert!(
+            include_str!("../../docs/templates.md").contains(&format!("`{name}`")),
+            "{name}"
+        );
     }
     let help = Home::new().run(&["--help"]).ok();
-    let listed =
-        help.split("\n\n").find(|part| part.starts_with("Commands:")).unwrap().lines().skip(1);
+    let listed = help
+        .split("\n\n")
+        .find(|part| part.starts_with("Commands:"))
+        .unwrap()
+        .lines()
+        .skip(1);
     for command in listed
         .filter_map(|line| line[2..].split(' ').next())
         .filter(|name| !["", "help"].contains(name))
@@ -101,8 +139,11 @@ fn the_chained_status_line_shows_both() {
     let example = blocks(include_str!("../../docs/claude-code.md"), "json")[0];
     let example: serde_json::Value = serde_json::from_str(example).unwrap();
     let command = example["statusLine"]["command"].as_str().unwrap();
-    let shown =
-        run(home.command("sh").args(["-c", command]), br#"{"cost": {"total_cost_usd": 2}}"#).ok();
+    let shown = run(
+        home.command("sh").args(["-c", command]),
+        br#"{"cost": {"total_cost_usd": 2}}"#,
+    )
+    .ok();
     assert_eq!(shown, "total_cost_usd\n$2.00 session\n");
 }
 
@@ -116,8 +157,11 @@ fn every_link_leads_somewhere() {
             .filter(|link| !link.contains("://"))
         {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target =
-                if file.is_empty() { path.clone() } else { path.parent().unwrap().join(file) };
+            let target = if file.is_empty() {
+                path.clone()
+            } else {
+                path.parent().unwrap().join(file)
+            };
             let slug = |line: &str| {
                 line.trim_start_matches(['#', ' '])
                     .to_lowercase()

@@ -30,7 +30,10 @@ fn two_installers_at_once_add_each_entry_once() {
 #[test]
 fn an_edit_that_the_host_makes_meanwhile_is_kept() {
     let cursor = Cursor::on("pro-bonus");
-    cursor.write(HOOKS, r#"{"hooks": {"postToolUse": [{"command": "cursor-usage-reminder.sh"}]}}"#);
+    cursor.write(
+        HOOKS,
+        r#"{"hooks": {"postToolUse": [{"command": "cursor-usage-reminder.sh"}]}}"#,
+    );
     cursor.write(SERVERS, r#"{"mcpServers": {"cursor-usage": {"command": "cursor-usage-optimizer", "env": {"CURSOR_USAGE_VERBOSE": "1"}}}}"#);
     // Saving the carried setting is the last step before the files are replaced, so holding its
     // lock stops the installer exactly there.
@@ -38,8 +41,12 @@ fn an_edit_that_the_host_makes_meanwhile_is_kept() {
     lock.lock().unwrap();
     std::thread::scope(|scope| {
         scope.spawn(|| cursor.run(&["install"]).ok());
-        let receipts =
-            || cursor.path(".cursor-usage/receipts").read_dir().map_or(0, Iterator::count);
+        let receipts = || {
+            cursor
+                .path(".cursor-usage/receipts")
+                .read_dir()
+                .map_or(0, Iterator::count)
+        };
         eventually("the changes are staged", || receipts() >= 4);
         cursor.write(HOOKS, THEIRS);
         drop(lock);
@@ -62,7 +69,10 @@ fn a_full_disk_changes_nothing() {
             &["could not write", "free space"],
         );
     }
-    assert_eq!((hosts_files(&home), home.read_json(STORE)), (before, json!({"verbose": true})));
+    assert_eq!(
+        (hosts_files(&home), home.read_json(STORE)),
+        (before, json!({"verbose": true}))
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -86,13 +96,22 @@ fn a_kill_at_any_write_leaves_whole_files_and_can_be_undone() {
                 .code
                     != 0
             };
-            let outcomes =
-                [killed(&["config", "set", "followup", "on"]), killed(&["install", "--mcp"])];
+            let outcomes = [
+                killed(&["config", "set", "followup", "on"]),
+                killed(&["install", "--mcp"]),
+            ];
             assert_eq!(home.read_json(STORE)["verbose"], true);
-            assert_eq!(home.read_json(HOOKS)["hooks"]["stop"][0]["command"], "guard");
+            assert_eq!(
+                home.read_json(HOOKS)["hooks"]["stop"][0]["command"],
+                "guard"
+            );
             home.run(&["install", "--mcp"]).ok();
             home.run(&["uninstall"]).ok();
-            assert_eq!(hosts_files(&home), [(HOOKS.into(), THEIRS.into())], "{calls} {nth}");
+            assert_eq!(
+                hosts_files(&home),
+                [(HOOKS.into(), THEIRS.into())],
+                "{calls} {nth}"
+            );
             if outcomes == [false, false] {
                 break;
             }
@@ -105,9 +124,14 @@ fn a_kill_at_any_write_leaves_whole_files_and_can_be_undone() {
 #[test]
 fn replies_that_hang_trickle_or_never_end_are_given_up_on() {
     let misbehave = |chunk: &'static [u8], pause: u64, cause: &str| {
-        let (listener, mut cursor) =
-            (TcpListener::bind("127.0.0.1:0").unwrap(), Cursor::on("pro-bonus"));
-        cursor.set("CURSOR_USAGE_API_URL", format!("http://{}", listener.local_addr().unwrap()));
+        let (listener, mut cursor) = (
+            TcpListener::bind("127.0.0.1:0").unwrap(),
+            Cursor::on("pro-bonus"),
+        );
+        cursor.set(
+            "CURSOR_USAGE_API_URL",
+            format!("http://{}", listener.local_addr().unwrap()),
+        );
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten().take(4) {
                 std::thread::spawn(move || {
@@ -115,7 +139,9 @@ fn replies_that_hang_trickle_or_never_end_are_given_up_on() {
                         .read(&mut [0; 4096])
                         .and(stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n"));
                     for _ in 0..20_000 / pause.max(1) {
-                        let Ok(()) = stream.write_all(chunk) else { return };
+                        let Ok(()) = stream.write_all(chunk) else {
+                            return;
+                        };
                         std::thread::sleep(Duration::from_millis(pause));
                     }
                 });
@@ -136,17 +162,29 @@ fn input_past_a_limit_is_refused_within_little_memory_and_time() {
     let cursor = crate::hook::ready("legacy-requests");
     let capped = |script: &str, input: &str| {
         let script = format!("ulimit -d 30000; ulimit -t 20; {script}");
-        run(cursor.command("sh").args(["-c", &script, CLI, HOOK]), input.as_bytes())
+        run(
+            cursor.command("sh").args(["-c", &script, CLI, HOOK]),
+            input.as_bytes(),
+        )
     };
     let usual_advice = cursor.told(PROMPT, "a");
     assert_has(&usual_advice, &["finish in one"]);
     for (file, command, limit) in [
         (HOOKS, "install", "8 MB"),
         (STORE, "config", "8 MB"),
-        (".cursor-usage/templates/conserve.md.j2", "templates check", "256 kB"),
+        (
+            ".cursor-usage/templates/conserve.md.j2",
+            "templates check",
+            "256 kB",
+        ),
     ] {
         let path = cursor.write(file, "{}");
-        std::fs::File::options().write(true).open(&path).unwrap().set_len(4 << 30).unwrap();
+        std::fs::File::options()
+            .write(true)
+            .open(&path)
+            .unwrap()
+            .set_len(4 << 30)
+            .unwrap();
         let refusal = capped(&format!("\"$0\" {command} >&2"), "").fails(1);
         assert_has(&refusal, &[file, limit]);
         // A hook that crashed would print `{}`, so only the advice shows that it carried on.
@@ -155,18 +193,35 @@ fn input_past_a_limit_is_refused_within_little_memory_and_time() {
         assert_eq!(text_of(&reply), usual_advice, "{file}");
         std::fs::remove_file(path).unwrap();
     }
-    assert_eq!(capped(r#"{ printf '{"model":"'; cat /dev/zero; } | "$1""#, "").ok(), "{}\n");
+    assert_eq!(
+        capped(r#"{ printf '{"model":"'; cat /dev/zero; } | "$1""#, "").ok(),
+        "{}\n"
+    );
 }
 
 #[test]
 fn names_from_cursor_cannot_steer_a_terminal() {
-    let (cursor, name) = (Cursor::on("pro-plus-two-pools"), json!("a\x1b]0;x\x07\u{9b}2J\u{202e}"));
-    cursor.edit("/api/usage-summary", |body| body["membershipType"] = name.clone());
+    let (cursor, name) = (
+        Cursor::on("pro-plus-two-pools"),
+        json!("a\x1b]0;x\x07\u{9b}2J\u{202e}"),
+    );
+    cursor.edit("/api/usage-summary", |body| {
+        body["membershipType"] = name.clone()
+    });
     cursor.edit("/api/dashboard/get-aggregated-usage-events", |body| {
         body["aggregations"][0]["modelIntent"] = name
     });
-    for command in [&["usage"][..], &["usage", "--raw"], &["breakdown"], &["breakdown", "--json"]] {
-        let shown = run(cursor.command(CLI).args(command).env("CLICOLOR_FORCE", "1"), b"").ok();
+    for command in [
+        &["usage"][..],
+        &["usage", "--raw"],
+        &["breakdown"],
+        &["breakdown", "--json"],
+    ] {
+        let shown = run(
+            cursor.command(CLI).args(command).env("CLICOLOR_FORCE", "1"),
+            b"",
+        )
+        .ok();
         assert!(
             shown.contains("0;x")
                 && !shown.contains(['\x07', '\u{9b}', '\u{202e}'])
@@ -178,7 +233,9 @@ fn names_from_cursor_cannot_steer_a_terminal() {
 
 fn leaves<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Value>) {
     match value {
-        Value::Object(members) => members.values_mut().for_each(|member| leaves(member, found)),
+        Value::Object(members) => members
+            .values_mut()
+            .for_each(|member| leaves(member, found)),
         Value::Array(items) => items.iter_mut().for_each(|item| leaves(item, found)),
         leaf => found.push(leaf),
     }
@@ -208,8 +265,10 @@ fn any_reply_gives_a_reading_or_a_named_failure() {
         "enterprise-overall-cap",
         "free-percent-only",
     ];
-    let changes =
-        prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(odd)), 1..30);
+    let changes = prop::collection::vec(
+        (any::<prop::sample::Index>(), prop::sample::select(odd)),
+        1..30,
+    );
     proptest!(seeded(40), |(name in prop::sample::select(plans), changes in changes)| {
         let (cursor, mut plan) = (Cursor::on(name), scenario(name));
         plan["responses"].as_object_mut().unwrap().remove("/api/dashboard/get-filtered-usage-events");

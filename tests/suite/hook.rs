@@ -16,8 +16,14 @@ fn a_chat_hears_in_full_once_and_then_briefly() {
     let cursor = ready("legacy-requests");
     let start = cursor.told(START, "a");
     assert_has(&start, &["[cursor-usage] ", "finish in one", "AskQuestion"]);
-    assert_eq!(cursor.fire(PROMPT, "a"), json!({"continue": true, "additional_context": start}));
-    assert_eq!([cursor.fire(TOOL, "a"), cursor.fire(PROMPT, "a")], [json!({}), json!({})]);
+    assert_eq!(
+        cursor.fire(PROMPT, "a"),
+        json!({"continue": true, "additional_context": start})
+    );
+    assert_eq!(
+        [cursor.fire(TOOL, "a"), cursor.fire(PROMPT, "a")],
+        [json!({}), json!({})]
+    );
     assert_eq!(
         cursor.fire(TOOL, "b"),
         json!({"additional_context": start}),
@@ -25,7 +31,10 @@ fn a_chat_hears_in_full_once_and_then_briefly() {
     );
 
     cursor.age_chats(121);
-    assert_has(&cursor.told(TOOL, "a"), &["[cursor-usage] Billed per request"]);
+    assert_has(
+        &cursor.told(TOOL, "a"),
+        &["[cursor-usage] Billed per request"],
+    );
     assert_eq!(cursor.told(TOOL, "a"), "");
     assert_eq!(cursor.fire("preCompact", "a"), json!({}));
     assert_eq!(cursor.told(TOOL, "a"), start);
@@ -36,7 +45,10 @@ fn a_chat_hears_in_full_once_and_then_briefly() {
 fn token_plans_repeat_seldom_and_never_mention_the_questions_tool() {
     let cursor = ready("enterprise-overall-cap");
     let full = cursor.told(TOOL, "a");
-    assert!(full.contains("read narrowly") && !full.contains("AskQuestion"), "{full}");
+    assert!(
+        full.contains("read narrowly") && !full.contains("AskQuestion"),
+        "{full}"
+    );
     cursor.age_chats(800);
     assert_eq!(cursor.told(TOOL, "a"), "");
     cursor.config("repeat", "10m");
@@ -53,7 +65,11 @@ fn max_mode_is_billed_by_token_on_any_plan() {
         &text_of(&cursor.send(event.to_string().as_bytes())),
         &["no longer applies", "saving tokens"],
     );
-    assert_eq!(cursor.told(TOOL, "a"), "", "an event that does not show it changes nothing");
+    assert_eq!(
+        cursor.told(TOOL, "a"),
+        "",
+        "an event that does not show it changes nothing"
+    );
 }
 
 #[test]
@@ -79,19 +95,32 @@ fn the_advice_follows_a_plan_from_unused_to_exhausted_to_a_new_cycle() {
         eventually("the hook has it refreshed", || {
             std::fs::read_to_string(cursor.path(CACHE)).is_ok_and(|new| new != old)
         });
-        eventually("the refresh ends", || !cursor.path(".cursor-usage/stamps/refresh").exists());
+        eventually("the refresh ends", || {
+            !cursor.path(".cursor-usage/stamps/refresh").exists()
+        });
         cursor.run(&[]).ok();
     };
     assert_has(&cursor.told(PROMPT, "a"), &["Usage is metered"]);
-    eventually("the first reading", || cursor.path(".cursor-usage/trail.json").exists());
-    assert_eq!(cursor.told(TOOL, "a"), "[cursor-usage] Earlier advice on usage no longer applies.");
+    eventually("the first reading", || {
+        cursor.path(".cursor-usage/trail.json").exists()
+    });
+    assert_eq!(
+        cursor.told(TOOL, "a"),
+        "[cursor-usage] Earlier advice on usage no longer applies."
+    );
     become_("unified-weekly");
     assert_has(&cursor.told(TOOL, "a"), &["saving tokens"]);
     become_("ultra-exhausted");
-    assert_has(&cursor.told(PROMPT, "a"), &["on-demand billing has begun", "they now pay"]);
+    assert_has(
+        &cursor.told(PROMPT, "a"),
+        &["on-demand billing has begun", "they now pay"],
+    );
     become_("pro-early-cycle");
     assert_has(&cursor.told(TOOL, "a"), &["no longer applies"]);
-    assert_eq!([cursor.told(TOOL, "a"), cursor.told(TOOL, "never told")], ["", ""]);
+    assert_eq!(
+        [cursor.told(TOOL, "a"), cursor.told(TOOL, "never told")],
+        ["", ""]
+    );
 }
 
 #[test]
@@ -99,8 +128,14 @@ fn where_the_organisation_pays_only_conserving_chats_are_told() {
     let cursor = ready("team-requests");
     cursor.told(START, "a");
     cursor.sign_in(&scenario("team-requests-exhausted"));
-    assert_has(cursor.usage()["advice"].as_str().unwrap(), &["carry on normally"]);
-    assert_has(&cursor.told(TOOL, "a"), &["carry on normally", "answer truthfully"]);
+    assert_has(
+        cursor.usage()["advice"].as_str().unwrap(),
+        &["carry on normally"],
+    );
+    assert_has(
+        &cursor.told(TOOL, "a"),
+        &["carry on normally", "answer truthfully"],
+    );
     cursor.age_chats(1000);
     assert_eq!([cursor.told(TOOL, "a"), cursor.told(PROMPT, "b")], ["", ""]);
 }
@@ -112,7 +147,13 @@ fn a_notice_goes_out_on_one_prompt_a_day() {
         ("session-expired", "cursor-usage login"),
     ] {
         let cursor = ready(scenario);
-        let heard = [(START, "a"), (TOOL, "a"), (PROMPT, "a"), (PROMPT, "a"), (PROMPT, "b")];
+        let heard = [
+            (START, "a"),
+            (TOOL, "a"),
+            (PROMPT, "a"),
+            (PROMPT, "a"),
+            (PROMPT, "b"),
+        ];
         assert_eq!(
             heard.map(|(e, chat)| cursor.told(e, chat).contains(notice)),
             [false, false, true, false, false]
@@ -125,7 +166,10 @@ fn a_notice_goes_out_on_one_prompt_a_day() {
         body["individualUsage"]["onDemand"]["used"] = json!(13_500)
     });
     cursor.usage();
-    assert_has(&cursor.told(PROMPT, "a"), &["$135.00 of their $150.00", "work stops"]);
+    assert_has(
+        &cursor.told(PROMPT, "a"),
+        &["$135.00 of their $150.00", "work stops"],
+    );
 }
 
 #[test]
@@ -136,9 +180,15 @@ fn a_changed_setting_is_heard_at_once_and_withdrawn_once() {
     cursor.config("followup", "on");
     let footer = "```\nCursor Usage: 312/500 requests · $0.00/$20.00 (as of ";
     let told = cursor.told(TOOL, "a");
-    assert!(told.contains("multiple-choice") && told.contains(footer), "{told}");
+    assert!(
+        told.contains("multiple-choice") && told.contains(footer),
+        "{told}"
+    );
     let told = cursor.told(PROMPT, "a");
-    assert!(told.starts_with("[cursor-usage] End each message") && told.contains(footer), "{told}");
+    assert!(
+        told.starts_with("[cursor-usage] End each message") && told.contains(footer),
+        "{told}"
+    );
     assert!(!cursor.told(START, "b").contains("312"));
 
     cursor.config("verbose", "off");
@@ -149,9 +199,15 @@ fn a_changed_setting_is_heard_at_once_and_withdrawn_once() {
 #[test]
 fn footers_lead_with_what_is_true_of_the_plan() {
     for (scenario, footer) in [
-        ("pro-bonus", "32% used, 25% of named models · on-demand off (as"),
+        (
+            "pro-bonus",
+            "32% used, 25% of named models · on-demand off (as",
+        ),
         ("pro-early-cycle", "0.4% used, 0.7% of named models"),
-        ("teams-api-pool-empty", "26% used, 100% of named models · $38.62 spent (as"),
+        (
+            "teams-api-pool-empty",
+            "26% used, 100% of named models · $38.62 spent (as",
+        ),
         ("enterprise-pooled", "46% of the team's $60,000.00 (as"),
         ("unified-weekly", "72% of $48.00 · $6.15/$25.00 (as"),
         ("unlimited", "unlimited (as"),
@@ -187,9 +243,14 @@ fn fifty_hooks_at_once_make_one_refresh_and_one_reminder_per_chat() {
     let old = cursor.read(CACHE);
     let spoken = std::thread::scope(|scope| {
         let fire = |index: usize| (index % 2, cursor.told(TOOL, ["a", "b"][index % 2]));
-        let hooks: Vec<_> = (0..50).map(|index| scope.spawn(move || fire(index))).collect();
+        let hooks: Vec<_> = (0..50)
+            .map(|index| scope.spawn(move || fire(index)))
+            .collect();
         let replies = hooks.into_iter().map(|hook| hook.join().unwrap());
-        replies.filter(|(_, text)| !text.is_empty()).map(|(chat, _)| chat).collect::<Vec<_>>()
+        replies
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(chat, _)| chat)
+            .collect::<Vec<_>>()
     });
     assert!(spoken == [0, 1] || spoken == [1, 0], "{spoken:?}");
     eventually("the refresh", || {
@@ -212,19 +273,25 @@ fn a_clock_that_was_set_back_silences_nothing() {
     cursor.age_chats(-86_400);
     cursor.age(CACHE, -86_400);
     assert_has(&cursor.told(TOOL, "a"), &["Billed per request"]);
-    eventually("a refresh", || cursor.requests("/api/usage-summary").len() == 2);
+    eventually("a refresh", || {
+        cursor.requests("/api/usage-summary").len() == 2
+    });
 }
 
 #[test]
 fn damaged_files_never_stop_the_hook() {
     let cursor = ready("legacy-requests");
-    for (index, damage) in
-        ["", "null", "[", "{\"reading\":7,\"verbose\":[]}", "\0\0\0"].into_iter().enumerate()
+    for (index, damage) in ["", "null", "[", "{\"reading\":7,\"verbose\":[]}", "\0\0\0"]
+        .into_iter()
+        .enumerate()
     {
         for name in ["cache", "store", "update", "mcp-env"] {
             cursor.write(&format!(".cursor-usage/{name}.json"), damage);
         }
-        assert_has(&cursor.told(PROMPT, &index.to_string()), &["[cursor-usage]"]);
+        assert_has(
+            &cursor.told(PROMPT, &index.to_string()),
+            &["[cursor-usage]"],
+        );
         assert_eq!(cursor.read(STORE), damage);
     }
 }
@@ -234,14 +301,19 @@ fn with_nowhere_to_write_it_speaks_only_on_prompts() {
     let mut cursor = Cursor::on("legacy-requests");
     let blocked = cursor.write("file", "").join("folder");
     cursor.set("CURSOR_USAGE_HOME", blocked);
-    assert_eq!([PROMPT, TOOL].map(|event| cursor.told(event, "a").is_empty()), [false, true]);
+    assert_eq!(
+        [PROMPT, TOOL].map(|event| cursor.told(event, "a").is_empty()),
+        [false, true]
+    );
     assert_eq!(cursor.usage()["quota"]["used"], 312);
     assert_eq!(
         cursor.requests("/api/usage-summary").len(),
         1,
         "no refresh that nothing could throttle"
     );
-    cursor.set("HOME", "relative").set("USERPROFILE", "relative");
+    cursor
+        .set("HOME", "relative")
+        .set("USERPROFILE", "relative");
     assert_eq!(cursor.fire(PROMPT, "a"), json!({}));
 }
 
@@ -255,7 +327,14 @@ fn ten_thousand_old_chats_are_pruned_in_the_background() {
         file.unwrap().set_modified(long_ago).unwrap();
     }
     cursor.run(&["refresh"]).ok();
-    assert_eq!(cursor.path(".cursor-usage/chats").read_dir().unwrap().count(), 1);
+    assert_eq!(
+        cursor
+            .path(".cursor-usage/chats")
+            .read_dir()
+            .unwrap()
+            .count(),
+        1
+    );
     assert_eq!(cursor.told(TOOL, "recent"), "");
 }
 
@@ -272,13 +351,26 @@ fn the_hook_links_nothing_heavy() {
 fn the_user_is_told_when_work_will_stop_whoever_pays() {
     let on_demand = |name, block| {
         let cursor = Cursor::on(name);
-        cursor.edit("/api/usage-summary", |body| body["individualUsage"]["onDemand"] = block);
-        (cursor.run(&[]).ok(), cursor.told(PROMPT, "a") + &cursor.told(PROMPT, "a"))
+        cursor.edit("/api/usage-summary", |body| {
+            body["individualUsage"]["onDemand"] = block
+        });
+        (
+            cursor.run(&[]).ok(),
+            cursor.told(PROMPT, "a") + &cursor.told(PROMPT, "a"),
+        )
     };
-    let (screen, told) = on_demand("team-requests-exhausted", json!({"enabled": false, "used": 0}));
-    assert!(screen.contains("work may stop") && told.contains("Cursor may stop"), "{screen}{told}");
-    let (screen, told) =
-        on_demand("ultra-exhausted", json!({"enabled": true, "used": 900, "limit": 900}));
+    let (screen, told) = on_demand(
+        "team-requests-exhausted",
+        json!({"enabled": false, "used": 0}),
+    );
+    assert!(
+        screen.contains("work may stop") && told.contains("Cursor may stop"),
+        "{screen}{told}"
+    );
+    let (screen, told) = on_demand(
+        "ultra-exhausted",
+        json!({"enabled": true, "used": 900, "limit": 900}),
+    );
     assert!(
         screen.contains("cap is spent")
             && told.contains("work stops now")
@@ -306,5 +398,7 @@ fn a_new_account_is_noticed_while_backing_off() {
     cursor.usage();
     cursor.sign_in(&scenario("legacy-requests"));
     cursor.age(CACHE, 121);
-    eventually("the new plan", || cursor.told(TOOL, "a").contains("AskQuestion"));
+    eventually("the new plan", || {
+        cursor.told(TOOL, "a").contains("AskQuestion")
+    });
 }

@@ -13,8 +13,13 @@ const THEIRS: &str = "\u{feff}// guards\r\n{\r\n\t\"version\": 1, /* keep */\r\n
 
 /// The files outside our own folder.
 pub fn hosts_files(home: &Home) -> Vec<(String, String)> {
-    let files = home.files().into_iter().filter(|(path, _)| !path.starts_with(".cursor-usage/"));
-    files.map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into_owned())).collect()
+    let files = home
+        .files()
+        .into_iter()
+        .filter(|(path, _)| !path.starts_with(".cursor-usage/"));
+    files
+        .map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into_owned()))
+        .collect()
 }
 
 #[test]
@@ -59,13 +64,19 @@ fn the_users_bytes_survive_and_come_back() {
     let home = Home::new();
     home.write(HOOKS, THEIRS);
     let diff = home.run(&["install", "--dry-run", "--mcp"]).ok();
-    assert_has(&diff, &["+++ ~", "+ \"sessionStart\": [", "nothing was written"]);
+    assert_has(
+        &diff,
+        &["+++ ~", "+ \"sessionStart\": [", "nothing was written"],
+    );
     assert_eq!(home.files().len(), 1);
 
     home.run(&["install", "--mcp", "--every-tool"]).ok();
     let installed = home.read(HOOKS);
     let mut rest = installed.chars();
-    assert!(THEIRS.chars().all(|theirs| rest.any(|c| c == theirs)), "{installed}");
+    assert!(
+        THEIRS.chars().all(|theirs| rest.any(|c| c == theirs)),
+        "{installed}"
+    );
     assert!(!installed.replace("\r\n", "").contains('\n'));
     assert!(
         home.files()
@@ -85,7 +96,10 @@ fn edits_made_after_installing_outlive_the_uninstall() {
     home.write(PLUGIN_RULE, "my own rule");
     assert_has(&home.run(&["install"]).ok(), &["left as it is"]);
     home.run(&["uninstall"]).ok();
-    assert_eq!(home.read(HOOKS), THEIRS.replace("// guards", "// new words"));
+    assert_eq!(
+        home.read(HOOKS),
+        THEIRS.replace("// guards", "// new words")
+    );
     assert_eq!(home.read(PLUGIN_RULE), "my own rule");
 }
 
@@ -95,11 +109,17 @@ fn a_moved_program_is_found_and_the_users_edits_stay() {
     let entry =
         json!({"command": "A=1 '/old place/cursor-usage-hook'", "timeout": 9, "matcher": "Shell"});
     let other = json!({"command": "guard --allow cursor-usage-hook"});
-    home.write(HOOKS, json!({"version": 1, "hooks": {TOOL: [entry, other]}}).to_string());
+    home.write(
+        HOOKS,
+        json!({"version": 1, "hooks": {TOOL: [entry, other]}}).to_string(),
+    );
     home.write(SERVERS, r#"{"mcpServers": {"usage": {"command": "/old/cursor-usage", "args": ["mcp"], "env": {"A": "b"}}}}"#);
     home.run(&["install"]).ok();
     let hooks = home.read_json(HOOKS);
-    let command = format!("A=1 {}", hooks["hooks"][START][0]["command"].as_str().unwrap());
+    let command = format!(
+        "A=1 {}",
+        hooks["hooks"][START][0]["command"].as_str().unwrap()
+    );
     assert_eq!(
         hooks["hooks"][TOOL],
         json!([{"command": command, "timeout": 9, "matcher": "Shell"}, other])
@@ -127,13 +147,17 @@ fn what_cannot_be_parsed_is_refused_before_anything_is_written() {
         &too_large,
     ];
     let cases = hooks.map(|text| (HOOKS, text.as_bytes())).into_iter();
-    for (file, content) in
-        cases.chain([(HOOKS, &b"\xFF\xFE{\0}\0"[..]), (SERVERS, br#"{"mcpServers": 1}"#)])
-    {
+    for (file, content) in cases.chain([
+        (HOOKS, &b"\xFF\xFE{\0}\0"[..]),
+        (SERVERS, br#"{"mcpServers": 1}"#),
+    ]) {
         let home = Home::new();
         home.write(file, content);
         let before = home.files();
-        assert_has(&home.run(&["install", "--mcp"]).fails(1), &[&file[8..], "; "]);
+        assert_has(
+            &home.run(&["install", "--mcp"]).fails(1),
+            &[&file[8..], "; "],
+        );
         assert!(home.files() == before);
     }
 }
@@ -141,10 +165,22 @@ fn what_cannot_be_parsed_is_refused_before_anything_is_written() {
 #[test]
 fn a_file_that_cursor_would_not_load_is_pointed_out() {
     for (theirs, flaw) in [
-        (r#"{"version": 1, "hooks": {"stop": [],},}"#, "trailing comma"),
-        (r#"{"hooks": {"stop": [{"command": "curl http://localhost"}]}}"#, "inside a string"),
-        (r#"{"hooks": {"notification": []}}"#, "\"notification\" is not an event"),
-        (r#"{"hooks": {"stop": [{"command": "x", "loop_limit": 0}]}}"#, "must be above 0"),
+        (
+            r#"{"version": 1, "hooks": {"stop": [],},}"#,
+            "trailing comma",
+        ),
+        (
+            r#"{"hooks": {"stop": [{"command": "curl http://localhost"}]}}"#,
+            "inside a string",
+        ),
+        (
+            r#"{"hooks": {"notification": []}}"#,
+            "\"notification\" is not an event",
+        ),
+        (
+            r#"{"hooks": {"stop": [{"command": "x", "loop_limit": 0}]}}"#,
+            "must be above 0",
+        ),
     ] {
         let cursor = Cursor::on("pro-bonus");
         cursor.write(HOOKS, theirs);
@@ -167,7 +203,11 @@ fn links_and_modes_survive() {
         home.run(command).ok();
         assert!(home.path(HOOKS).is_symlink() && home.path(SERVERS).is_symlink());
         assert_eq!(
-            (home.mode(HOOKS), home.read(HOOKS) != "{}\n", home.path(SERVERS).exists()),
+            (
+                home.mode(HOOKS),
+                home.read(HOOKS) != "{}\n",
+                home.path(SERVERS).exists()
+            ),
             (0o640, installed, installed)
         );
     }
@@ -180,13 +220,20 @@ fn the_rule_has_one_copy_where_the_plan_loads_it() {
     cursor.run(&["install"]).ok();
     assert_eq!(places(), [true, false]);
     cursor.sign_in(&scenario("enterprise-pooled"));
-    assert_has(&cursor.run(&["doctor"]).stdout, &["Enterprise turns local plugins off"]);
+    assert_has(
+        &cursor.run(&["doctor"]).stdout,
+        &["Enterprise turns local plugins off"],
+    );
     cursor.run(&["install"]).ok();
     assert_eq!(places(), [false, true]);
     assert!(!cursor.path(".cursor/plugins").exists());
     cursor.store("cursorAuth/accessToken", "");
     cursor.run(&["install"]).ok();
-    assert_eq!(places(), [false, true], "with no reading it stays where it is");
+    assert_eq!(
+        places(),
+        [false, true],
+        "with no reading it stays where it is"
+    );
 }
 
 #[test]
@@ -217,7 +264,9 @@ fn purge_deletes_only_our_files() {
     cursor.write("shared/backups/photos.tar", "mine");
     cursor.set("CURSOR_USAGE_HOME", folder).told(PROMPT, "a");
     eventually("the refresh", || cursor.path("shared/update.json").exists());
-    cursor.run(&["uninstall", "--purge", "--project", "."]).fails(2);
+    cursor
+        .run(&["uninstall", "--purge", "--project", "."])
+        .fails(2);
     for command in [
         "install",
         "install --host claude",
@@ -228,7 +277,12 @@ fn purge_deletes_only_our_files() {
         cursor.run(&Vec::from_iter(command.split(' '))).ok();
     }
     assert_eq!(
-        Vec::from_iter(cursor.files().into_keys().filter(|path| !path.ends_with("vscdb"))),
+        Vec::from_iter(
+            cursor
+                .files()
+                .into_keys()
+                .filter(|path| !path.ends_with("vscdb"))
+        ),
         ["shared/backups/photos.tar", "shared/thesis.txt"]
     );
 }
@@ -237,27 +291,50 @@ fn purge_deletes_only_our_files() {
 #[test]
 fn doctor_runs_the_installed_command_and_gives_fixes() {
     let cursor = Cursor::on("legacy-requests");
-    let doctor =
-        |code| Some(cursor.run(&["doctor"])).filter(|outcome| outcome.code == code).unwrap().stdout;
-    assert_has(&doctor(1), &["no entry of ours; run `cursor-usage install`"]);
+    let doctor = |code| {
+        Some(cursor.run(&["doctor"]))
+            .filter(|outcome| outcome.code == code)
+            .unwrap()
+            .stdout
+    };
+    assert_has(
+        &doctor(1),
+        &["no entry of ours; run `cursor-usage install`"],
+    );
     // A copy in the home has a space, a quote and an accent in its path.
     let copies = [CLI, HOOK].map(|program| cursor.copy_program(program));
     run(cursor.command(&copies[0]).arg("install"), b"").ok();
     assert_has(
         &doctor(0),
-        &["stdin and a here-document", "postToolUse has never fired", "--confirm"],
+        &[
+            "stdin and a here-document",
+            "postToolUse has never fired",
+            "--confirm",
+        ],
     );
 
-    let command = cursor.read_json(HOOKS)["hooks"][TOOL][0]["command"].as_str().unwrap().to_owned();
+    let command = cursor.read_json(HOOKS)["hooks"][TOOL][0]["command"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     let reply = run(
         cursor.command("sh").args(["-c", &command]),
         cursor.event(TOOL, "a").to_string().as_bytes(),
     );
     assert_has(&reply.ok(), &["finish in one"]);
-    assert_has(&doctor(0), &["postToolUse last fired within", "sessionStart has never fired"]);
+    assert_has(
+        &doctor(0),
+        &[
+            "postToolUse last fired within",
+            "sessionStart has never fired",
+        ],
+    );
 
     std::fs::remove_file(&copies[1]).unwrap();
-    assert_has(&doctor(1), &["does not work through stdin", "run `cursor-usage install`"]);
+    assert_has(
+        &doctor(1),
+        &["does not work through stdin", "run `cursor-usage install`"],
+    );
     cursor.run(&["install"]).ok();
     assert_eq!(cursor.run(&["doctor", "--json"]).json()["ok"], true);
 }
@@ -266,8 +343,11 @@ fn doctor_runs_the_installed_command_and_gives_fixes() {
 fn confirmation_codes_reach_a_chat_for_a_while() {
     let cursor = crate::hook::ready("pro-early-cycle");
     let shown = cursor.run(&["doctor", "--confirm"]).ok();
-    let codes =
-        [START, PROMPT].map(|event| cursor.told(event, "a").replace(|c: char| !c.is_numeric(), ""));
+    let codes = [START, PROMPT].map(|event| {
+        cursor
+            .told(event, "a")
+            .replace(|c: char| !c.is_numeric(), "")
+    });
     assert_has(
         &shown,
         &[
@@ -281,18 +361,36 @@ fn confirmation_codes_reach_a_chat_for_a_while() {
 }
 
 fn layouts() -> impl Strategy<Value = String> {
-    let gap =
-        || prop::sample::select(vec!["", " ", "\n", "\r\n\t", "\n\n    ", " /* c */ ", " // c\n"]);
+    let gap = || {
+        prop::sample::select(vec![
+            "",
+            " ",
+            "\n",
+            "\r\n\t",
+            "\n\n    ",
+            " /* c */ ",
+            " // c\n",
+        ])
+    };
     let member = prop::sample::subsequence(vec!["stop", START, PROMPT, TOOL], 0..4);
     (prop::collection::vec(gap(), 9), member, any::<[bool; 4]>()).prop_map(
         |(g, events, [bom, version, filled, comma])| {
-            let entry =
-                if filled { format!("{}{{\"command\":\"x\"}}", g[0]) } else { String::new() };
-            let lists =
-                events.iter().map(|event| format!("{}\"{event}\":{}[{entry}{}]", g[1], g[2], g[3]));
-            let (bom, version) =
-                (if bom { "\u{feff}" } else { "" }, if version { "\"version\":1," } else { "" });
-            let (lists, comma) = (Vec::from_iter(lists).join(","), if comma { "," } else { "" });
+            let entry = if filled {
+                format!("{}{{\"command\":\"x\"}}", g[0])
+            } else {
+                String::new()
+            };
+            let lists = events
+                .iter()
+                .map(|event| format!("{}\"{event}\":{}[{entry}{}]", g[1], g[2], g[3]));
+            let (bom, version) = (
+                if bom { "\u{feff}" } else { "" },
+                if version { "\"version\":1," } else { "" },
+            );
+            let (lists, comma) = (
+                Vec::from_iter(lists).join(","),
+                if comma { "," } else { "" },
+            );
             format!(
                 "{bom}{}{{{}{version}\"hooks\":{{{lists}{}}}{comma}{}}}{}",
                 g[4], g[5], g[6], g[7], g[8]

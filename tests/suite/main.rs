@@ -7,6 +7,7 @@ mod docs;
 mod faults;
 mod hook;
 mod install;
+mod layers;
 mod mcp;
 mod payloads;
 mod plans;

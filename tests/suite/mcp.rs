@@ -9,20 +9,35 @@ fn the_list_is_compact_and_marks_what_only_reads() {
     let mut client = Client::connect(&Home::new(), &[]);
     assert_eq!(client.greeting["serverInfo"]["name"], "cursor-usage");
     let list = client.ask("tools/list", json!({}))["result"]["tools"].take();
-    let reading =
-        list.as_array().unwrap().iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true);
+    let reading = list
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|tool| tool["annotations"]["readOnlyHint"] == true);
     assert_eq!(
         Vec::from_iter(reading.map(|tool| &tool["name"])),
-        ["get_usage", "usage_breakdown", "report", "status", "check_update"]
+        [
+            "get_usage",
+            "usage_breakdown",
+            "report",
+            "status",
+            "check_update"
+        ]
     );
-    assert!(!list.to_string().contains("outputSchema") && list.to_string().len() < 2400, "{list}");
+    assert!(
+        !list.to_string().contains("outputSchema") && list.to_string().len() < 2400,
+        "{list}"
+    );
 }
 
 #[test]
 fn the_agent_is_sent_to_get_usage_only_without_the_hook() {
     let home = Home::new();
     let sent = || {
-        Client::connect(&home, &[]).greeting["instructions"].as_str().unwrap().contains("get_usage")
+        Client::connect(&home, &[]).greeting["instructions"]
+            .as_str()
+            .unwrap()
+            .contains("get_usage")
     };
     assert!(sent());
     home.run(&["install", "--mcp"]).ok();
@@ -46,7 +61,10 @@ fn get_usage_carries_the_hooks_advice_and_the_predecessors_keys() {
             && usage.get("raw").or(usage.get("footer")).is_none()
     );
     assert!(client.call("get_usage", json!({"raw": true}))["raw"]["summary"].is_object());
-    assert_eq!(client.call("usage_breakdown", json!({}))["teamId"], "4410277");
+    assert_eq!(
+        client.call("usage_breakdown", json!({}))["teamId"],
+        "4410277"
+    );
     let status = client.call("status", json!({}));
     assert_eq!(
         json!([
@@ -62,11 +80,19 @@ fn get_usage_carries_the_hooks_advice_and_the_predecessors_keys() {
 fn a_user_with_only_the_server_gets_each_notice_once() {
     let cursor = Cursor::on("session-expired");
     let mut client = Client::connect(&cursor, &[]);
-    let told = [(); 2]
-        .map(|()| client.call("get_usage", json!({}))["advice"].to_string().contains("login"));
+    let told = [(); 2].map(|()| {
+        client.call("get_usage", json!({}))["advice"]
+            .to_string()
+            .contains("login")
+    });
     assert_eq!(told, [true, false]);
-    assert_eq!(client.call("usage_breakdown", json!({}))["needsLogin"], true);
-    eventually("the daily look for a release", || cursor.requests("/release").len() == 1);
+    assert_eq!(
+        client.call("usage_breakdown", json!({}))["needsLogin"],
+        true
+    );
+    eventually("the daily look for a release", || {
+        cursor.requests("/release").len() == 1
+    });
 }
 
 #[test]
@@ -85,15 +111,26 @@ fn variables_win_reach_the_hook_and_overwrite_nothing() {
     cursor.config("threshold", "80");
     let server =
         json!({"command": CLI, "args": ["mcp"], "env": {"CURSOR_USAGE_THRESHOLD_PCT": "10"}});
-    cursor.write(".cursor/mcp.json", json!({"mcpServers": {"cursor-usage": server}}).to_string());
+    cursor.write(
+        ".cursor/mcp.json",
+        json!({"mcpServers": {"cursor-usage": server}}).to_string(),
+    );
     let mut client = Client::connect(&cursor, &[]);
     assert_has(&cursor.told(TOOL, "a"), &["finish in one"]);
-    assert_eq!(cursor.read_json(STORE), json!({"activationThresholdPct": 80}));
+    assert_eq!(
+        cursor.read_json(STORE),
+        json!({"activationThresholdPct": 80})
+    );
     let saved = client.call("set_threshold", json!({"activationThresholdPct": 90.5}));
-    assert_eq!(saved, json!({"activationThresholdPct": 90.5, "effective": 10, "overridden": true}));
+    assert_eq!(
+        saved,
+        json!({"activationThresholdPct": 90.5, "effective": 10, "overridden": true})
+    );
     client.call("set_verbose", json!({"verbose": true}));
     assert_has(
-        client.call("get_usage", json!({}))["footer"].as_str().unwrap(),
+        client.call("get_usage", json!({}))["footer"]
+            .as_str()
+            .unwrap(),
         &["``` Cursor Usage: 312/500"],
     );
 }
@@ -110,11 +147,17 @@ fn a_bad_argument_is_a_tool_error() {
         ("login", json!({"timeoutSeconds": 5})),
         ("report", json!({"by": "colour"})),
         ("report", json!({"since": "yesterday"})),
-        ("report", json!({"since": "2027-01-02", "until": "2027-01-01"})),
+        (
+            "report",
+            json!({"since": "2027-01-02", "until": "2027-01-01"}),
+        ),
     ] {
         assert_eq!(client.result(tool, arguments)["isError"], true, "{tool}");
     }
-    assert_eq!(client.ask("tools/call", json!({"name": "budget_snooze"}))["error"]["code"], -32602);
+    assert_eq!(
+        client.ask("tools/call", json!({"name": "budget_snooze"}))["error"]["code"],
+        -32602
+    );
     assert!(!home.path(STORE).exists());
 }
 
@@ -128,7 +171,10 @@ fn a_slow_call_blocks_no_other() {
     });
     let mut client = Client::connect(&cursor, &[]);
     client.send(json!({"jsonrpc": "2.0", "id": "slow", "method": "tools/call", "params": {"name": "get_usage"}}));
-    assert_eq!(client.call("status", json!({}))["authSource"], "local-token");
+    assert_eq!(
+        client.call("status", json!({}))["authSource"],
+        "local-token"
+    );
     drop(release);
     assert_eq!(client.receive()["id"], "slow");
 }
@@ -143,12 +189,20 @@ fn with_no_browser_login_gives_the_address_and_polls_behind() {
     );
     cursor.reply("/auth/poll", 403, json!({}));
     eventually("the refusal", || {
-        client.result("get_usage", json!({})).to_string().contains("refused")
+        client
+            .result("get_usage", json!({}))
+            .to_string()
+            .contains("refused")
     });
     client.call("login", json!({}));
     cursor.reply("/auth/poll", 200, json!({"accessToken": cursor.token()}));
-    eventually("the login", || client.call("get_usage", json!({}))["ok"] == true);
-    assert_eq!(client.call("logout", json!({})), json!({"authSource": "none"}));
+    eventually("the login", || {
+        client.call("get_usage", json!({}))["ok"] == true
+    });
+    assert_eq!(
+        client.call("logout", json!({})),
+        json!({"authSource": "none"})
+    );
 }
 
 #[cfg(unix)]
@@ -167,7 +221,8 @@ fn with_a_browser_login_ends_with_the_usage() {
 fn the_report_tool_gives_costs_and_budgets() {
     let mut home = Home::new();
     home.set("CLAUDE_CONFIG_DIR", fixture("transcripts/plain-session"));
-    home.run(&["budget", "set", "0.20", "--period", "session"]).ok();
+    home.run(&["budget", "set", "0.20", "--period", "session"])
+        .ok();
     let report = Client::connect(&home, &[]).call("report", json!({"by": "project"}));
     assert_eq!(
         report["rows"],

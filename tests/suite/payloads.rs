@@ -17,8 +17,14 @@ fn windows_input_is_understood() {
         br#""workspace_roots": ["/c:/code/shop"], "conversation_id": "../../x", "model": 7,"#,
     );
     input.extend(b"\r\n\"hook_event_name\" : \"postToolUse\"}\r\n");
-    cursor.write(".cursor-usage/templates/custom.md.j2", "In {{ workspace }}.");
-    assert_has(&text_of(&cursor.send(&input)), &["finish in one", "In c:/code/shop."]);
+    cursor.write(
+        ".cursor-usage/templates/custom.md.j2",
+        "In {{ workspace }}.",
+    );
+    assert_has(
+        &text_of(&cursor.send(&input)),
+        &["finish in one", "In c:/code/shop."],
+    );
 }
 
 #[test]
@@ -26,10 +32,22 @@ fn anything_else_gets_the_neutral_reply() {
     let cursor = ready("legacy-requests");
     let deep = format!("{{\"model\":{}", "[".repeat(1 << 20));
     let cut_off = r#"{"hook_event_name":"postToolUse","x":"#;
-    for input in ["", "garbage", "[]", "null", "{}", r#"{"hook_event_name":7}"#, cut_off, &deep] {
+    for input in [
+        "",
+        "garbage",
+        "[]",
+        "null",
+        "{}",
+        r#"{"hook_event_name":7}"#,
+        cut_off,
+        &deep,
+    ] {
         assert_eq!(cursor.send(input.as_bytes()), json!({}));
     }
-    assert_eq!(run(cursor.command(HOOK).args(["--nonsense", "-h"]), b"").ok(), "{}\n");
+    assert_eq!(
+        run(cursor.command(HOOK).args(["--nonsense", "-h"]), b"").ok(),
+        "{}\n"
+    );
 }
 
 #[test]
@@ -47,11 +65,16 @@ fn the_name_is_found_after_megabytes_but_not_past_the_limit() {
 #[test]
 fn a_pipe_left_open_holds_nothing_up() {
     let cursor = ready("legacy-requests");
-    for (input, reply) in
-        [(cursor.event(TOOL, "a").to_string(), "[cursor-usage]"), ("{\"cut".into(), "{}")]
-    {
-        let mut hook =
-            cursor.command(HOOK).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    for (input, reply) in [
+        (cursor.event(TOOL, "a").to_string(), "[cursor-usage]"),
+        ("{\"cut".into(), "{}"),
+    ] {
+        let mut hook = cursor
+            .command(HOOK)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut pipe = hook.stdin.take().unwrap();
         pipe.write_all(input.as_bytes()).unwrap();
         let output = hook.wait_with_output().unwrap();
@@ -69,10 +92,16 @@ fn the_refresher_holds_none_of_the_hosts_pipes() {
         std::sync::Mutex::new(held),
         scenario("legacy-requests")["responses"]["/api/usage-summary"].take(),
     );
-    cursor.handle("/api/usage-summary", move |_| (held.lock().unwrap().recv(), reply.clone()).1);
+    cursor.handle("/api/usage-summary", move |_| {
+        (held.lock().unwrap().recv(), reply.clone()).1
+    });
     let event = cursor.event(TOOL, "a").to_string();
     // This returns only once every copy of the pipe is closed, the leaked one included.
-    run(cursor.command("sh").args(["-c", "exec \"$0\" 7>&1", HOOK]), event.as_bytes()).ok();
+    run(
+        cursor.command("sh").args(["-c", "exec \"$0\" 7>&1", HOOK]),
+        event.as_bytes(),
+    )
+    .ok();
     assert!(!cursor.path(CACHE).exists());
     drop(release);
     eventually("the refresh", || cursor.path(CACHE).exists());
@@ -111,8 +140,10 @@ fn mutated_events_always_get_one_reply() {
     status["rate_limits"] =
         json!({"five_hour": {"used_percentage": 91.5, "resets_at": 4_102_444_800_u64}});
     status["cost"] = json!({"total_cost_usd": 1.5e300});
-    let events =
-        prop::sample::select(vec![cursor.event(PROMPT, "a").to_string(), status.to_string()]);
+    let events = prop::sample::select(vec![
+        cursor.event(PROMPT, "a").to_string(),
+        status.to_string(),
+    ]);
     proptest!(seeded(100), |(event in events, mutations in mutations())| {
         let input = mutated(event.as_bytes(), &mutations);
         cursor.send(&input);

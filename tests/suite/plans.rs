@@ -11,7 +11,12 @@ fn every_scenario_gives_its_expected_result() {
     let files: Vec<_> = fixture("scenarios").read_dir().unwrap().flatten().collect();
     assert_eq!(files.len(), 15);
     for file in files {
-        let name = file.path().file_stem().unwrap().to_string_lossy().into_owned();
+        let name = file
+            .path()
+            .file_stem()
+            .unwrap()
+            .to_string_lossy()
+            .into_owned();
         let (cursor, expected) = (Cursor::on(&name), &scenario(&name)["expect"]);
         let outcome = cursor.run(&["usage", "--json"]);
         let usage = outcome.json();
@@ -26,10 +31,17 @@ fn every_scenario_gives_its_expected_result() {
                 "onDemandLimit": usage["spend"]["limitDollars"], "payer": usage["payer"],
             }),
         };
-        assert_eq!((&found, outcome.code), (expected, i32::from(usage["ok"] == false)), "{name}");
+        assert_eq!(
+            (&found, outcome.code),
+            (expected, i32::from(usage["ok"] == false)),
+            "{name}"
+        );
 
         let screen = run(cursor.command(CLI).env("COLUMNS", "60"), b"").stdout;
-        assert!(screen.lines().all(|line| line.chars().count() <= 60), "{screen}");
+        assert!(
+            screen.lines().all(|line| line.chars().count() <= 60),
+            "{screen}"
+        );
         assert!(!screen.contains('\x1b'));
     }
 }
@@ -47,7 +59,14 @@ fn the_screen_shows_meters_pace_chart_and_advice() {
     ];
     assert_has(&screen, &parts);
     let screen = Cursor::on("team-requests-exhausted").run(&[]).ok();
-    assert_has(&screen, &["$12.40 of $150", "default cap is $75", "your organisation pays"]);
+    assert_has(
+        &screen,
+        &[
+            "$12.40 of $150",
+            "default cap is $75",
+            "your organisation pays",
+        ],
+    );
     assert_has(
         &Cursor::on("pro-bonus").run(&[]).ok(),
         &["32% $20 + $90.40 bonus", "Auto", "Named", "On-demand off"],
@@ -57,7 +76,13 @@ fn the_screen_shows_meters_pace_chart_and_advice() {
 #[test]
 fn colour_can_be_forced_and_refused() {
     let mut cursor = Cursor::on("pro-bonus");
-    assert!(cursor.set("CLICOLOR_FORCE", "1").run(&[]).ok().contains("\x1b["));
+    assert!(
+        cursor
+            .set("CLICOLOR_FORCE", "1")
+            .run(&[])
+            .ok()
+            .contains("\x1b[")
+    );
     assert!(!cursor.set("NO_COLOR", "1").run(&[]).ok().contains("\x1b["));
 }
 
@@ -66,14 +91,24 @@ fn pace_matches_the_predecessor_and_waits_for_enough_of_the_cycle() {
     let cursor = Cursor::on("legacy-requests");
     let pace_on = |day, used| {
         cursor.serve(&scenario_on_day("legacy-requests", day));
-        cursor.edit("/api/usage", |body| body["gpt-4"]["numRequests"] = json!(used));
+        cursor.edit("/api/usage", |body| {
+            body["gpt-4"]["numRequests"] = json!(used)
+        });
         cursor.usage()["pace"].take()
     };
     let pace = pace_on(12.0, 278);
-    let figures = ["requestsPerDay", "projectedRequests", "projectedPctOfLimit", "allowancePerDay"]
-        .map(|k| &pace[k]);
+    let figures = [
+        "requestsPerDay",
+        "projectedRequests",
+        "projectedPctOfLimit",
+        "allowancePerDay",
+    ]
+    .map(|k| &pace[k]);
     assert_eq!(json!(figures), json!([23.2, 696, 139.2, 12.3]));
-    assert_eq!(pace_on(0.1, 12), json!({"allowancePerDay": 16.3, "allowanceUnit": "requests"}));
+    assert_eq!(
+        pace_on(0.1, 12),
+        json!({"allowancePerDay": 16.3, "allowanceUnit": "requests"})
+    );
 }
 
 #[test]
@@ -107,13 +142,18 @@ fn almost_full_is_not_exhausted() {
         body["individualUsage"]["plan"]["totalPercentUsed"] = json!("99.996")
     });
     let usage = cursor.usage();
-    assert_eq!(json!([usage["exhausted"], usage["quota"]["usedPct"]]), json!([false, 99.99]));
+    assert_eq!(
+        json!([usage["exhausted"], usage["quota"]["usedPct"]]),
+        json!([false, 99.99])
+    );
 }
 
 #[test]
 fn a_cap_can_come_from_the_team_or_be_absent() {
     let cursor = Cursor::on("enterprise-overall-cap");
-    cursor.edit(SUMMARY, |body| body["individualUsage"]["overall"]["limit"] = Value::Null);
+    cursor.edit(SUMMARY, |body| {
+        body["individualUsage"]["overall"]["limit"] = Value::Null
+    });
     assert_eq!(cursor.usage()["quota"]["limit"], 200);
 
     std::fs::remove_file(cursor.path(CACHE)).unwrap();
@@ -135,14 +175,22 @@ fn each_failure_is_named_and_none_is_a_zero() {
         (307, json!(""), "session_expired"),
         (204, json!(""), "session_expired"),
         (403, json!({"error": "forbidden"}), "session_expired"),
-        (200, json!({"error": "not_authenticated"}), "session_expired"),
+        (
+            200,
+            json!({"error": "not_authenticated"}),
+            "session_expired",
+        ),
         (429, json!("<html>checkpoint"), "bot_wall"),
         (429, json!({}), "rate_limited"),
         (503, json!("<html>"), "outage"),
         (308, json!(""), "outage"),
         (200, json!("<html>"), "unknown_shape"),
         (200, json!([]), "unknown_shape"),
-        (200, json!({"individualUsage": {"plan": {"limit": 2000}}}), "unknown_shape"),
+        (
+            200,
+            json!({"individualUsage": {"plan": {"limit": 2000}}}),
+            "unknown_shape",
+        ),
         (200, json!("x".repeat(33 << 20)), "unknown_shape"),
     ] {
         cursor.reply(SUMMARY, status, body);
@@ -154,7 +202,11 @@ fn each_failure_is_named_and_none_is_a_zero() {
             usage["quota"],
             usage["spend"]
         ]);
-        assert_eq!(found, json!([false, kind, kind == "session_expired", null, null]), "{status}");
+        assert_eq!(
+            found,
+            json!([false, kind, kind == "session_expired", null, null]),
+            "{status}"
+        );
     }
 }
 
@@ -173,8 +225,16 @@ fn a_redirect_is_never_followed() {
 #[test]
 fn the_second_host_answers_when_the_first_is_walled() {
     let (cursor, plan) = (Cursor::on("bot-wall"), scenario("legacy-requests"));
-    cursor.reply("/auth/usage-summary", 200, plan["responses"][SUMMARY]["body"].clone());
-    cursor.reply("/auth/usage", 200, plan["responses"]["/api/usage"]["body"].clone());
+    cursor.reply(
+        "/auth/usage-summary",
+        200,
+        plan["responses"][SUMMARY]["body"].clone(),
+    );
+    cursor.reply(
+        "/auth/usage",
+        200,
+        plan["responses"]["/api/usage"]["body"].clone(),
+    );
     assert_eq!(cursor.usage()["includedRequests"]["used"], 312);
 }
 
@@ -233,11 +293,17 @@ fn a_failed_teams_call_never_turns_cents_into_exhaustion() {
 fn the_cache_belongs_to_one_account() {
     let cursor = Cursor::on("ultra-exhausted");
     let usage = || cursor.run(&["usage", "--json"]).json();
-    assert_eq!(json!([usage()["cached"], usage()["cached"]]), json!([null, true]));
+    assert_eq!(
+        json!([usage()["cached"], usage()["cached"]]),
+        json!([null, true])
+    );
     cursor.sign_in(&scenario("legacy-requests"));
     assert_eq!(usage()["quota"]["used"], 312);
     cursor.store("cursorAuth/accessToken", "");
-    assert_eq!(json!([usage()["errorKind"], usage()["quota"]]), json!(["signed_out", null]));
+    assert_eq!(
+        json!([usage()["errorKind"], usage()["quota"]]),
+        json!(["signed_out", null])
+    );
 }
 
 #[test]
@@ -245,7 +311,9 @@ fn an_exhausted_reading_is_answered_at_once_and_refreshed_behind() {
     let cursor = Cursor::on("ultra-exhausted");
     cursor.usage();
     cursor.age(CACHE, 600);
-    cursor.edit(SUMMARY, |body| body["individualUsage"]["onDemand"]["used"] = json!(9900));
+    cursor.edit(SUMMARY, |body| {
+        body["individualUsage"]["onDemand"]["used"] = json!(9900)
+    });
     let spent = || cursor.run(&["usage", "--json"]).json()["spend"]["usedDollars"].take();
     assert_eq!(spent(), 86.35);
     eventually("the new spend is read", || spent() == 99);
@@ -254,7 +322,12 @@ fn an_exhausted_reading_is_answered_at_once_and_refreshed_behind() {
 #[test]
 fn calls_run_in_parallel() {
     let (cursor, plan) = (Cursor::on("team-requests"), scenario("team-requests"));
-    let paths = [SUMMARY, "/api/usage", "/api/dashboard/teams", "/api/dashboard/get-hard-limit"];
+    let paths = [
+        SUMMARY,
+        "/api/usage",
+        "/api/dashboard/teams",
+        "/api/dashboard/get-hard-limit",
+    ];
     let all_arrived = std::sync::Arc::new(std::sync::Barrier::new(paths.len()));
     for path in paths {
         let (all_arrived, reply) = (all_arrived.clone(), plan["responses"][path].clone());
@@ -267,7 +340,10 @@ fn calls_run_in_parallel() {
 fn raw_replies_come_only_on_request() {
     let cursor = Cursor::on("legacy-requests");
     assert_eq!(cursor.usage().get("raw"), None);
-    assert_eq!(cursor.run(&["usage", "--raw"]).json()["raw"]["usage"]["gpt-4"]["numRequests"], 312);
+    assert_eq!(
+        cursor.run(&["usage", "--raw"]).json()["raw"]["usage"]["gpt-4"]["numRequests"],
+        312
+    );
 }
 
 #[test]
@@ -279,12 +355,17 @@ fn a_breakdown_is_the_persons_own() {
         let cursor = Cursor::on(name);
         let breakdown = cursor.run(&["breakdown", "--json"]).json();
         let models = breakdown["models"].as_array().unwrap();
-        let costs = models.iter().map(|m| (m["model"].as_str().unwrap(), m["costDollars"].clone()));
+        let costs = models
+            .iter()
+            .map(|m| (m["model"].as_str().unwrap(), m["costDollars"].clone()));
         assert_eq!(Value::from_iter(costs), scenario(name)["expect_breakdown"]);
         assert!(models.is_sorted_by_key(|model| -model["costDollars"].as_f64().unwrap()));
         let asked = &cursor.requests("/api/dashboard/get-aggregated-usage-events")[0].body;
         assert_eq!([&asked["teamId"], &asked["userId"]], [&team, &user]);
-        assert_has(&cursor.run(&["breakdown"]).ok(), &["claude-4.6-opus", "█", "Total"]);
+        assert_has(
+            &cursor.run(&["breakdown"]).ok(),
+            &["claude-4.6-opus", "█", "Total"],
+        );
     }
     let cursor = Cursor::on("team-requests");
     cursor.reply("/api/auth/me", 500, json!(""));
@@ -308,6 +389,11 @@ fn what_is_not_known_for_sure_says_so() {
 #[test]
 fn the_screen_says_when_named_models_run_out_first() {
     let cursor = Cursor::on("pro-plus-two-pools");
-    cursor.edit(SUMMARY, |body| body["individualUsage"]["plan"]["apiPercentUsed"] = json!(75));
-    assert_has(&cursor.run(&[]).ok(), &["reaches 12% by the reset. Named models run out on"]);
+    cursor.edit(SUMMARY, |body| {
+        body["individualUsage"]["plan"]["apiPercentUsed"] = json!(75)
+    });
+    assert_has(
+        &cursor.run(&[]).ok(),
+        &["reaches 12% by the reset. Named models run out on"],
+    );
 }

@@ -10,19 +10,24 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn tools() -> PathBuf {
-    std::env::var_os("CURSOR_USAGE_TEST_TOOLS").expect("see .ci/run").into()
+    std::env::var_os("CURSOR_USAGE_TEST_TOOLS")
+        .expect("see .ci/run")
+        .into()
 }
 
 /// A model on loopback that calls one tool in each turn and then answers. Gives its address and
 /// the requests that it has had.
 fn model() -> (String, Arc<Mutex<Vec<String>>>) {
     let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
-    let (address, requests) =
-        (format!("http://{}", server.server_addr()), Arc::<Mutex<Vec<String>>>::default());
+    let (address, requests) = (
+        format!("http://{}", server.server_addr()),
+        Arc::<Mutex<Vec<String>>>::default(),
+    );
     let seen = requests.clone();
     std::thread::spawn(move || {
-        let calls =
-            server.incoming_requests().filter(|request| request.url().starts_with("/v1/messages?"));
+        let calls = server
+            .incoming_requests()
+            .filter(|request| request.url().starts_with("/v1/messages?"));
         for (number, mut request) in calls.enumerate() {
             let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
             seen.lock().unwrap().push(body.to_string());
@@ -52,7 +57,10 @@ fn model() -> (String, Arc<Mutex<Vec<String>>>) {
                 json!({"type": "message_stop"}),
             ];
             let stream = events.map(|event| {
-                format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())
+                format!(
+                    "event: {}\ndata: {event}\n\n",
+                    event["type"].as_str().unwrap()
+                )
             });
             let kind = tiny_http::Header::from_bytes("content-type", "text/event-stream").unwrap();
             request
@@ -67,7 +75,8 @@ fn model() -> (String, Arc<Mutex<Vec<String>>>) {
 #[ignore = "needs Claude Code from npm"]
 fn claude_code_hears_us_agrees_with_our_total_and_obeys_a_budget() {
     let (mut home, (address, requests)) = (Home::new(), model());
-    home.set("ANTHROPIC_BASE_URL", address).set("ANTHROPIC_API_KEY", "dummy");
+    home.set("ANTHROPIC_BASE_URL", address)
+        .set("ANTHROPIC_API_KEY", "dummy");
     home.set("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
     let project = home.write("shop/README", "").with_file_name("");
     let prompt = || {
@@ -81,32 +90,66 @@ fn claude_code_hears_us_agrees_with_our_total_and_obeys_a_budget() {
             "--allowedTools",
             "Bash(echo:*)",
         ]);
-        let result =
-            run(claude.args(["--output-format", "json"]).current_dir(&project), b"").json();
+        let result = run(
+            claude
+                .args(["--output-format", "json"])
+                .current_dir(&project),
+            b"",
+        )
+        .json();
         (result, std::mem::take(&mut *requests.lock().unwrap()))
     };
     let (plain, without_us) = prompt();
     assert_eq!(without_us.len(), 2);
 
     let installer = [CLI, HOOK].map(|program| home.copy_program(program));
-    run(home.command(&installer[0]).args(["install", "--host", "claude", "--mcp"]), b"").ok();
+    run(
+        home.command(&installer[0])
+            .args(["install", "--host", "claude", "--mcp"]),
+        b"",
+    )
+    .ok();
     home.config("threshold", "0");
     home.config("verbose", "on");
-    home.run(&["budget", "set", "0.04", "--source", "claude", "--period", "day", "--enforce"]).ok();
+    home.run(&[
+        "budget",
+        "set",
+        "0.04",
+        "--source",
+        "claude",
+        "--period",
+        "day",
+        "--enforce",
+    ])
+    .ok();
     let (result, sent) = prompt();
     assert_eq!(sent.len(), without_us.len(), "no model call is added");
     assert_has(
         &sent[0],
-        &["[cursor-usage] The user is saving tokens", "day budget: $0.02 of $0.04", "cost-track"],
+        &[
+            "[cursor-usage] The user is saving tokens",
+            "day budget: $0.02 of $0.04",
+            "cost-track",
+        ],
     );
-    assert!(!sent[1].contains("Claude Usage:"), "the footer costs no tokens");
+    assert!(
+        !sent[1].contains("Claude Usage:"),
+        "the footer costs no tokens"
+    );
 
     // Only the background has run since the budget was set.
-    let hosts_total =
-        [&plain, &result].map(|run| run["total_cost_usd"].as_f64().unwrap()).iter().sum::<f64>();
-    let our_total =
-        || home.read_json(".cursor-usage/claude-totals.json")["day"]["usd"].as_f64().unwrap();
-    eventually("our total equals the host's", || (our_total() - hosts_total).abs() < 1e-9);
+    let hosts_total = [&plain, &result]
+        .map(|run| run["total_cost_usd"].as_f64().unwrap())
+        .iter()
+        .sum::<f64>();
+    let our_total = || {
+        home.read_json(".cursor-usage/claude-totals.json")["day"]["usd"]
+            .as_f64()
+            .unwrap()
+    };
+    eventually("our total equals the host's", || {
+        (our_total() - hosts_total).abs() < 1e-9
+    });
 
     let (result, sent) = prompt();
     assert_eq!(sent.len(), 0, "{result}");
@@ -115,7 +158,11 @@ fn claude_code_hears_us_agrees_with_our_total_and_obeys_a_budget() {
     assert_eq!(prompt().1.len(), 2);
     assert_has(
         &home.run(&["doctor"]).ok(),
-        &["UserPromptSubmit last fired", "PostToolUse last fired", "Stop last fired"],
+        &[
+            "UserPromptSubmit last fired",
+            "PostToolUse last fired",
+            "Stop last fired",
+        ],
     );
 }
 
@@ -140,12 +187,19 @@ fn the_official_client_lists_and_calls_every_tool() {
     let mut cursor = Cursor::on("team-requests");
     cursor.set("BROWSER", "true");
     cursor.reply("/auth/poll", 200, json!({"accessToken": cursor.token()}));
-    cursor.reply("/release", 200, json!({"tag_name": "v99.0.0", "assets": []}));
+    cursor.reply(
+        "/release",
+        200,
+        json!({"tag_name": "v99.0.0", "assets": []}),
+    );
     let arguments = json!({"set_threshold": {"activationThresholdPct": 50}, "set_verbose": {"verbose": true}, "set_followup": {"followup": true}});
     let mut node = cursor.command(which::which("node").unwrap());
-    let results =
-        run(node.args(["-e", CLIENT, CLI, &arguments.to_string()]).current_dir(tools()), b"")
-            .json();
+    let results = run(
+        node.args(["-e", CLIENT, CLI, &arguments.to_string()])
+            .current_dir(tools()),
+        b"",
+    )
+    .json();
 
     let expected = [
         ("get_usage", "/quota/used", json!(297)),

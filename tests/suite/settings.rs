@@ -27,7 +27,10 @@ fn values_are_taken_as_people_type_them() {
         ("repeat", "soon"),
         ("colour", "on"),
     ] {
-        assert_has(&home.run(&["config", "set", key, value]).fails(2), &[key, "use "]);
+        assert_has(
+            &home.run(&["config", "set", key, value]).fails(2),
+            &[key, "use "],
+        );
     }
     assert_eq!(home.read_json(STORE), stored);
     home.config("threshold", "AUTO");
@@ -74,7 +77,10 @@ fn a_damaged_store_is_reported_and_never_overwritten() {
         assert_eq!(cursor.read(STORE), damage);
     }
     cursor.write(STORE, r#"{"verbose": "maybe"}"#);
-    assert_has(&cursor.run(&[]).fails(1), &["verbose in", "\"maybe\"", "on or off"]);
+    assert_has(
+        &cursor.run(&[]).fails(1),
+        &["verbose in", "\"maybe\"", "on or off"],
+    );
     cursor.config("verbose", "off");
     cursor.run(&[]).ok();
 }
@@ -84,25 +90,41 @@ fn one_order_of_precedence_holds_everywhere() {
     let mut cursor = crate::hook::ready("legacy-requests");
     cursor.config("threshold", "10");
     let server = json!({"command": "cursor-usage", "env": {"CURSOR_USAGE_THRESHOLD_PCT": "90", "KEY": "hunter2"}});
-    cursor.write(".cursor/mcp.json", json!({"mcpServers": {"cursor-usage": server}}).to_string());
+    cursor.write(
+        ".cursor/mcp.json",
+        json!({"mcpServers": {"cursor-usage": server}}).to_string(),
+    );
     assert_has(
         &cursor.run(&["status"]).ok(),
         &["threshold 90 (mcp.json)", "verbose off (default)"],
     );
     assert_eq!(cursor.told(TOOL, "a"), "");
-    assert!(!cursor.read(".cursor-usage/mcp-env.json").contains("hunter2"));
+    assert!(
+        !cursor
+            .read(".cursor-usage/mcp-env.json")
+            .contains("hunter2")
+    );
     assert_has(
         &cursor.run(&["config", "set", "threshold", "20"]).ok(),
         &["saved as 20", "overrides it with 90"],
     );
 
     cursor.write(".cursor/mcp.json", "{}");
-    assert_has(&cursor.run(&["status"]).ok(), &["threshold 20 (store.json)"]);
+    assert_has(
+        &cursor.run(&["status"]).ok(),
+        &["threshold 20 (store.json)"],
+    );
     assert_has(&cursor.told(TOOL, "a"), &["finish in one"]);
     cursor.set("CURSOR_USAGE_THRESHOLD_PCT", " 70% ");
-    assert_has(&cursor.run(&["status"]).ok(), &["threshold 70 (environment)"]);
     assert_has(
-        &cursor.set("CURSOR_USAGE_THRESHOLD_PCT", "150").run(&[]).fails(1),
+        &cursor.run(&["status"]).ok(),
+        &["threshold 70 (environment)"],
+    );
+    assert_has(
+        &cursor
+            .set("CURSOR_USAGE_THRESHOLD_PCT", "150")
+            .run(&[])
+            .fails(1),
         &["CURSOR_USAGE_THRESHOLD_PCT", "0 to 100"],
     );
 }
@@ -145,7 +167,10 @@ fn the_first_released_formats_open_whole() {
             "the stored login",
         ],
     );
-    assert_has(&cursor.run(&["budget"]).ok(), &["enforced", "$0.00 of $12.50", "until 2100-01-01"]);
+    assert_has(
+        &cursor.run(&["budget"]).ok(),
+        &["enforced", "$0.00 of $12.50", "until 2100-01-01"],
+    );
 }
 
 #[test]

@@ -11,10 +11,19 @@ const IN_PROJECT: &str = "shop/.cursor/usage-templates/conserve.md.j2";
 fn an_override_sees_the_figures_however_it_was_saved() {
     let cursor = ready("legacy-requests");
     let source = "{% if ok %}\r\n{{ quota.limit / 2 }} {{ quota.usedPct }} {{ host }} {{ event }} {{ model }} é\r\n{% endif %}";
-    let utf16 = format!("\u{feff}{source}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (chat, bytes) in [("a", format!("\u{feff}{source}").into_bytes()), ("b", utf16)] {
+    let utf16 = format!("\u{feff}{source}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for (chat, bytes) in [
+        ("a", format!("\u{feff}{source}").into_bytes()),
+        ("b", utf16),
+    ] {
         cursor.write(CONSERVE, bytes);
-        assert_eq!(cursor.told(TOOL, chat), "[cursor-usage] 250 62.4 cursor postToolUse default é");
+        assert_eq!(
+            cursor.told(TOOL, chat),
+            "[cursor-usage] 250 62.4 cursor postToolUse default é"
+        );
     }
 }
 
@@ -51,7 +60,10 @@ fn custom_text_goes_out_with_no_mode_on_and_unknown_is_not_zero() {
 fn a_broken_or_runaway_override_gives_way_to_the_built_in() {
     let cursor = ready("legacy-requests");
     cursor.run(&["install"]).ok();
-    let large = format!("{{% for i in range(9000) %}}{}{{% endfor %}}", "x".repeat(200_000));
+    let large = format!(
+        "{{% for i in range(9000) %}}{}{{% endfor %}}",
+        "x".repeat(200_000)
+    );
     let sources = [
         "{% if %}",
         "{{ typo }}",
@@ -63,7 +75,10 @@ fn a_broken_or_runaway_override_gives_way_to_the_built_in() {
         &large,
         &format!("{{{{ 1{} }}}}", "+1".repeat(100_000)),
         &format!("{{{{ typo{} }}}}", ".a".repeat(990)),
-        &format!("{{% if x %}}{}{{% endif %}}{{{{ typo }}}}", "{% elif x %}".repeat(20_000)),
+        &format!(
+            "{{% if x %}}{}{{% endif %}}{{{{ typo }}}}",
+            "{% elif x %}".repeat(20_000)
+        ),
         &"x".repeat(300_000),
     ];
     for (chat, source) in sources.into_iter().enumerate() {
@@ -81,10 +96,15 @@ fn a_project_speaks_only_once_trusted() {
     cursor.write(CONSERVE, "mine");
     cursor.write(IN_PROJECT, "theirs");
     assert_eq!(cursor.told(TOOL, "a"), "[cursor-usage] mine");
-    assert_has(&cursor.run(&["templates", "list", "--project", "shop"]).ok(), &["not used until"]);
+    assert_has(
+        &cursor.run(&["templates", "list", "--project", "shop"]).ok(),
+        &["not used until"],
+    );
     cursor.run(&["templates", "trust", "shop"]).ok();
     assert_eq!(cursor.told(TOOL, "b"), "[cursor-usage] theirs");
-    cursor.run(&["templates", "trust", "--revoke", "shop/."]).ok();
+    cursor
+        .run(&["templates", "trust", "--revoke", "shop/."])
+        .ok();
     assert_eq!(cursor.told(TOOL, "c"), "[cursor-usage] mine");
 }
 
@@ -94,16 +114,25 @@ fn a_projects_template_cannot_lead_outside_it() {
     let cursor = ready("legacy-requests");
     std::fs::remove_file(cursor.write(IN_PROJECT, "")).unwrap();
     std::os::unix::fs::symlink(cursor.write("secret", "hunter2"), cursor.path(IN_PROJECT)).unwrap();
-    cursor.write("shop/.cursor/usage-templates/custom.md.j2", "{% include 'conserve.md.j2' %}");
+    cursor.write(
+        "shop/.cursor/usage-templates/custom.md.j2",
+        "{% include 'conserve.md.j2' %}",
+    );
     cursor.run(&["templates", "trust", "shop"]).ok();
     let told = cursor.told(TOOL, "a");
-    assert!(told.contains("finish in one") && !told.contains("hunter2"), "{told}");
+    assert!(
+        told.contains("finish in one") && !told.contains("hunter2"),
+        "{told}"
+    );
 }
 
 #[test]
 fn check_gives_file_line_and_variable() {
     let home = Home::new();
-    home.write(CUSTOM, "quota.usdPct is prose\n\n{% if false %}{{ quota.usdPct }}{% endif %}");
+    home.write(
+        CUSTOM,
+        "quota.usdPct is prose\n\n{% if false %}{{ quota.usdPct }}{% endif %}",
+    );
     home.write(CONSERVE, "fine\n{% endif %}");
     home.write(".cursor-usage/templates/footer.md", "");
     let check = home.run(&["templates", "check"]);
@@ -119,12 +148,25 @@ fn check_gives_file_line_and_variable() {
 #[test]
 fn ejected_templates_pass_the_check_and_change_nothing() {
     let home = Home::new();
-    let preview = || home.run(&["preview", "--all", "--json"]).ok().replace(char::is_numeric, "");
+    let preview = || {
+        home.run(&["preview", "--all", "--json"])
+            .ok()
+            .replace(char::is_numeric, "")
+    };
     let before = preview();
     home.run(&["templates", "eject"]).ok();
-    assert_has(&home.run(&["templates", "check"]).ok(), &["Templates checked: 11. Problems: 0."]);
+    assert_has(
+        &home.run(&["templates", "check"]).ok(),
+        &["Templates checked: 11. Problems: 0."],
+    );
     assert_eq!(preview(), before);
     home.write(CONSERVE, "mine");
-    assert_has(&home.run(&["templates", "eject", "conserve"]).ok(), &["kept"]);
-    assert_has(&home.run(&["preview", "tokens"]).ok(), &["Sample `tokens`", "[cursor-usage] mine"]);
+    assert_has(
+        &home.run(&["templates", "eject", "conserve"]).ok(),
+        &["kept"],
+    );
+    assert_has(
+        &home.run(&["preview", "tokens"]).ok(),
+        &["Sample `tokens`", "[cursor-usage] mine"],
+    );
 }

@@ -1,18 +1,19 @@
 //! The built-in texts stay within their limits in every combination of states.
 
+use cursor_usage::advice::reminder::{Form, Modes, Reminder};
+use cursor_usage::advice::usage::Usage;
 use cursor_usage::advice::{Advice, Notice, Stance};
-use cursor_usage::budget::{Budget, Span};
-use cursor_usage::cache::{Cause, Failure};
-use cursor_usage::chat::Chat;
-use cursor_usage::host::{Event, Host};
-use cursor_usage::money::Usd;
-use cursor_usage::period::{DAY, Period, after};
-use cursor_usage::reading::{Allowance, OnDemand, Payer, Pools, Reading};
-use cursor_usage::reminder::{Form, Modes, Reminder};
+use cursor_usage::hosts::{Event, Host};
 use cursor_usage::settings::Settings;
-use cursor_usage::situation::Situation;
-use cursor_usage::templates::{Context, Lookup, Occasion, Renderer};
-use cursor_usage::usage::Usage;
+use cursor_usage::settings::budget::{Budget, Span};
+use cursor_usage::state::cache::{Cause, Failure};
+use cursor_usage::state::chat::Chat;
+use cursor_usage::state::reading::{Allowance, OnDemand, Payer, Pools, Reading};
+use cursor_usage::state::situation::Situation;
+use cursor_usage::sys::clock::{DAY, after};
+use cursor_usage::templates::{Context, EventInfo, Lookup, Renderer};
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::period::Period;
 use jiff::Timestamp;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -53,8 +54,10 @@ prop_compose! {
 
 fn words(situation: &Situation, reminder: &Reminder) -> String {
     let usage = Usage::new(situation, &Advice::new(situation, false));
-    Renderer::new(Lookup::default())
-        .reminder(reminder, &Context::new(situation, &usage, Occasion::default()))
+    Renderer::new(Lookup::default()).reminder(
+        reminder,
+        &Context::new(situation, &usage, EventInfo::default()),
+    )
 }
 
 proptest! {
@@ -80,7 +83,7 @@ proptest! {
 
     #[test]
     fn a_plan_runs_out_only_within_its_period(reading in reading()) {
-        let (pace, period) = (cursor_usage::pace::Pace::of(&reading, NOW).unwrap(), reading.period.unwrap());
+        let (pace, period) = (cursor_usage::advice::pace::Pace::of(&reading, NOW).unwrap(), reading.period.unwrap());
         prop_assert!(pace.allowance_per_day.0 >= 0.0);
         prop_assert_eq!(pace.runs_out_at.is_some(), pace.projected_to_exceed == Some(true) && !reading.exhausted());
         prop_assert!(pace.runs_out_at.is_none_or(|at| (NOW..=period.end).contains(&at)));
@@ -89,9 +92,12 @@ proptest! {
 
 #[test]
 fn a_default_chat_costs_at_most_1300_characters() {
-    for scenario in
-        ["legacy-requests", "teams-api-pool-empty", "ultra-exhausted", "session-expired"]
-    {
+    for scenario in [
+        "legacy-requests",
+        "teams-api-pool-empty",
+        "ultra-exhausted",
+        "session-expired",
+    ] {
         let cursor = ready(scenario);
         let chat = [
             include_str!("../../rules/cursor-usage.mdc"),

@@ -1,10 +1,10 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cursor_usage::environment::Environment;
+use cursor_usage::sys::environment::Environment;
 
-use crate::dashboard::breakdown;
-use crate::plan::answer::failure_json;
+use crate::analysis::answer::failure_json;
+use crate::refresh::account;
 use crate::views::{self, terminal};
 
 /// Show this Cursor cycle's cost, requests and tokens by model
@@ -17,7 +17,7 @@ pub struct Breakdown {
 
 impl Breakdown {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
-        match breakdown::fetch(env) {
+        match account::breakdown(env) {
             Ok(breakdown) if self.json => terminal::print_json(&breakdown)?,
             Ok(breakdown) => {
                 terminal::print(&views::breakdown::render(&breakdown, terminal::width(env)))?

@@ -3,21 +3,22 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use cursor_usage::budget::{self, Level, Span};
-use cursor_usage::environment::Environment;
-use cursor_usage::host::Host;
-use cursor_usage::money::Usd;
-use cursor_usage::period::after;
+use cursor_usage::hosts::Host;
+use cursor_usage::settings::budget::{self, Level, Span};
 use cursor_usage::settings::{BUDGETS, SNOOZED_UNTIL};
-use cursor_usage::typed;
+use cursor_usage::sys::clock::after;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::typed;
 use serde_json::{Value, json};
 
-use crate::budgets::Budgets;
-use crate::install::{self, Target};
-use crate::misuse::Misuse;
-use crate::settings::store;
+use crate::analysis::budgets::Budgets;
+use crate::setup::install::{self, Target};
+use crate::sys::settings::store;
+use crate::sys::times;
+use crate::sys::usage_error::UsageError;
 use crate::views::costs::progress::ScanProgress;
-use crate::views::{self, terminal, times};
+use crate::views::{self, terminal};
 
 /// Set, check, snooze or clear budgets
 #[derive(clap::Args)]
@@ -71,15 +72,24 @@ impl Budget {
         let (mut session, mut checking) = (None, false);
         match self.action.unwrap_or(Action::Check { session: None }) {
             Action::Check { session: named } => {
-                session = named.map(|named| super::track::named(env, &named)).transpose()?;
+                session = named
+                    .map(|named| super::track::named(env, &named))
+                    .transpose()?;
                 checking = true;
             }
-            Action::Set { usd, which, enforce } => {
-                let period =
-                    which.period.or((which.source == Some(Host::Cursor)).then_some(Span::Cycle));
-                let period = period.filter(|period| which.matches(*period)).ok_or_else(mismatch)?;
+            Action::Set {
+                usd,
+                which,
+                enforce,
+            } => {
+                let period = which
+                    .period
+                    .or((which.source == Some(Host::Cursor)).then_some(Span::Cycle));
+                let period = period
+                    .filter(|period| which.matches(*period))
+                    .ok_or_else(mismatch)?;
                 let source = period.source();
-                let old = crate::settings::layers(env).settings().0.budgets;
+                let old = crate::sys::settings::layers(env).settings().0.budgets;
                 if !enforce && old.iter().any(|old| old.period == period && old.enforce) {
                     terminal::warn(
                         "this budget no longer blocks prompts; set it again with --enforce if it should",
@@ -88,7 +98,12 @@ impl Budget {
                 replace(
                     env,
                     |span| span == period,
-                    Some(budget::Budget { source, period, usd, enforce }),
+                    Some(budget::Budget {
+                        source,
+                        period,
+                        usd,
+                        enforce,
+                    }),
                 )?;
                 let target = Target::user(env, source);
                 if !install::is_installed(&target) {
@@ -99,7 +114,10 @@ impl Budget {
                 }
             }
             Action::Clear(which) => {
-                ensure!(Span::ALL.into_iter().any(|span| which.matches(span)), mismatch());
+                ensure!(
+                    Span::ALL.into_iter().any(|span| which.matches(span)),
+                    mismatch()
+                );
                 replace(env, |span| which.matches(span), None)?;
             }
             Action::Snooze { seconds } => {
@@ -126,7 +144,9 @@ impl Budget {
         } else {
             terminal::print(&views::budgets::render(&budgets, terminal::width(env)))?;
         }
-        Ok(super::exit_code(!checking || budgets.level() != Some(Level::HardStop)))
+        Ok(super::exit_code(
+            !checking || budgets.level() != Some(Level::HardStop),
+        ))
     }
 }
 
@@ -158,19 +178,22 @@ fn replace(
     })
 }
 
-fn mismatch() -> Misuse {
-    Misuse("use --source cursor with --period cycle, or --source claude with session, day, week or month".into())
+fn mismatch() -> UsageError {
+    UsageError("use --source cursor with --period cycle, or --source claude with session, day, week or month".into())
 }
 
 fn span() -> impl TypedValueParser<Value = Span> {
-    let named =
-        |name: String| Span::ALL.into_iter().find(|span| name.eq_ignore_ascii_case(span.key()));
+    let named = |name: String| {
+        Span::ALL
+            .into_iter()
+            .find(|span| name.eq_ignore_ascii_case(span.key()))
+    };
     PossibleValuesParser::new(Span::ALL.map(Span::key))
         .map(move |name| named(name).unwrap_or(Span::Cycle))
 }
 
 /// A bare number would be seconds, which no one means here.
-fn snooze(text: &str) -> typed::Understood<i64> {
+fn snooze(text: &str) -> typed::ParseResult<i64> {
     match text.trim().parse::<f64>() {
         Ok(number) if number != 0.0 => Err("add a unit, as in 30m, 1h or 2d"),
         _ => typed::seconds(text),

@@ -2,8 +2,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::CommandFactory;
-use cursor_usage::background::CLI;
-use cursor_usage::environment::Environment;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::programs::CLI;
 
 use crate::views::terminal;
 

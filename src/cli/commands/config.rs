@@ -1,12 +1,12 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cursor_usage::environment::Environment;
 use cursor_usage::settings::Key;
+use cursor_usage::sys::environment::Environment;
 
-use crate::misuse::Misuse;
-use crate::settings;
-use crate::status::settings_json;
+use crate::analysis::status::settings_json;
+use crate::sys::settings;
+use crate::sys::usage_error::UsageError;
 use crate::views::{self, terminal};
 
 /// Show or change the settings: threshold, verbose, followup, repeat, update-check
@@ -31,7 +31,8 @@ impl Config {
             ["unset", name] => (key(name)?, None),
             ["set", name, text] | [name, text] => {
                 let key = key(name)?;
-                let refusal = |help| Misuse(format!("{} cannot be {text:?}; {help}", key.name()));
+                let refusal =
+                    |help| UsageError(format!("{} cannot be {text:?}; {help}", key.name()));
                 (key, Some(key.parse(text).map_err(refusal)?))
             }
             _ => return Err(usage()),
@@ -49,9 +50,11 @@ impl Config {
         layers.checked()?;
         match key {
             None if self.json => terminal::print_json(&settings_json(&layers)),
-            None => {
-                terminal::print(&views::settings::render(&layers, &Key::ALL, terminal::width(env)))
-            }
+            None => terminal::print(&views::settings::render(
+                &layers,
+                &Key::ALL,
+                terminal::width(env),
+            )),
             Some(key) if self.json => terminal::print_json(&settings_json(&layers)[key.name()]),
             Some(key) => terminal::print(&layers.resolve(key, &mut Vec::new()).0.to_string()),
         }?;
@@ -59,16 +62,19 @@ impl Config {
     }
 }
 
-fn key(name: &str) -> Result<Key, Misuse> {
+fn key(name: &str) -> Result<Key, UsageError> {
     let unknown = || {
-        Misuse(format!(
+        UsageError(format!(
             "there is no setting {name:?}; use one of {}",
             Key::ALL.map(Key::name).join(", ")
         ))
     };
-    Key::ALL.into_iter().find(|key| key.is_called(name)).ok_or_else(unknown)
+    Key::ALL
+        .into_iter()
+        .find(|key| key.is_called(name))
+        .ok_or_else(unknown)
 }
 
 fn usage() -> anyhow::Error {
-    Misuse("use `config get KEY`, `config set KEY VALUE` or `config unset KEY`".into()).into()
+    UsageError("use `config get KEY`, `config set KEY VALUE` or `config unset KEY`".into()).into()
 }

@@ -2,13 +2,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use cursor_usage::check_code;
-use cursor_usage::environment::Environment;
-use cursor_usage::host::{Event, Host};
+use cursor_usage::hosts::{Event, Host};
+use cursor_usage::state::check_code;
+use cursor_usage::sys::environment::Environment;
 use serde_json::json;
 
-use crate::doctor::{Check, Checks, Health};
-use crate::install::{self, Target};
+use crate::setup::doctor::{Check, Checks, Health};
+use crate::setup::install::{self, Target};
 use crate::views::terminal::{self, BAD, DIM, GOOD, labelled, wrap};
 
 /// Check that it works, and give the fix for each problem
@@ -37,16 +37,24 @@ impl Doctor {
         }
         let (project, here) = (self.project.as_deref(), std::env::current_dir().ok());
         let installed = |project| -> Vec<_> {
-            let hosts =
-                Host::ALL.into_iter().filter(|host| self.host.is_none_or(|named| named == *host));
-            hosts.map(|host| Target { env, host, project }).filter(install::mentions_us).collect()
+            let hosts = Host::ALL
+                .into_iter()
+                .filter(|host| self.host.is_none_or(|named| named == *host));
+            hosts
+                .map(|host| Target { env, host, project })
+                .filter(install::mentions_us)
+                .collect()
         };
         let mut targets = installed(project);
         if targets.is_empty() && project.is_none() {
             targets = installed(here.as_deref());
         }
         if targets.is_empty() {
-            targets.push(Target { env, host: self.host.unwrap_or(Host::Cursor), project });
+            targets.push(Target {
+                env,
+                host: self.host.unwrap_or(Host::Cursor),
+                project,
+            });
         }
 
         let checks = Checks::run(env, &targets);
@@ -67,7 +75,14 @@ impl Doctor {
     }
 }
 
-fn line(Check { name, health, detail }: &Check, width: usize) -> String {
+fn line(
+    Check {
+        name,
+        health,
+        detail,
+    }: &Check,
+    width: usize,
+) -> String {
     let (mark, style) = match health {
         Health::Ok => ("✓", GOOD),
         Health::Note => ("-", DIM),
@@ -75,7 +90,12 @@ fn line(Check { name, health, detail }: &Check, width: usize) -> String {
     };
     format!(
         "{style}{mark}{style:#}{}",
-        &labelled(&cursor_usage::text::printable(name), detail, 25, width)[1..]
+        &labelled(
+            &cursor_usage::units::text::printable(name),
+            detail,
+            25,
+            width
+        )[1..]
     )
 }
 

@@ -3,22 +3,23 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cursor_usage::background::{self, HOOK};
-use cursor_usage::cache::{Cache, Cause, Failure};
-use cursor_usage::environment::{Environment, Platform};
-use cursor_usage::files::Disposable;
-use cursor_usage::host::Host;
+use cursor_usage::hosts::Host;
 use cursor_usage::settings::{Key, Layers};
-use cursor_usage::situation::Situation;
+use cursor_usage::state::cache::{Cache, Cause, Failure};
+use cursor_usage::state::situation::Situation;
+use cursor_usage::sys::environment::{Environment, Platform};
+use cursor_usage::sys::files::CacheFile;
+use cursor_usage::sys::programs::{self, HOOK};
 use cursor_usage::templates::Renderer;
-use cursor_usage::typed;
+use cursor_usage::units::typed;
 
-use crate::credentials::login;
-use crate::doctor::probe::{self, Transport};
-use crate::install::{self, Options, Target, rule};
-use crate::preview::rehearsal::Rehearsal;
+use crate::analysis::preview::rehearsal::Simulation;
+use crate::refresh::{login, plan};
+use crate::setup::doctor::probe::{self, Transport};
+use crate::setup::install::{self, Options, Target, rule};
+use crate::sys::settings;
+use crate::views;
 use crate::views::terminal::{self, heading, print, wrap};
-use crate::{plan, settings, views};
 
 /// Add the hook and the rule to Cursor or Claude Code
 #[derive(clap::Args)]
@@ -51,25 +52,39 @@ impl Install {
             host: self.host,
             project: self.project.as_deref().filter(|p| !is_home(p)),
         };
-        let options = Options { mcp: self.mcp, every_tool: self.every_tool, enterprise: None };
+        let options = Options {
+            mcp: self.mcp,
+            every_tool: self.every_tool,
+            enterprise: None,
+        };
         // Nothing is asked or fetched for files that would be refused.
         install::installation(&target, options)?;
         let layers = Layers::load(env, settings::mcp_variables(env).unwrap_or_default());
         layers.checked()?;
 
         // The plan decides where the rule goes, so it is read first.
-        let cache =
-            (self.host == Host::Cursor).then(|| self.read_plan(env, &layers)).transpose()?;
-        let options =
-            Options { enterprise: cache.as_ref().and_then(rule::is_enterprise), ..options };
+        let cache = (self.host == Host::Cursor)
+            .then(|| self.read_plan(env, &layers))
+            .transpose()?;
+        let options = Options {
+            enterprise: cache.as_ref().and_then(rule::is_enterprise),
+            ..options
+        };
         if self.dry_run {
-            print(&views::changes::diff(env, &install::installation(&target, options)?))?;
+            print(&views::changes::diff(
+                env,
+                &install::installation(&target, options)?,
+            ))?;
             return Ok(ExitCode::SUCCESS);
         }
         let changes = install::apply(env, || install::installation(&target, options))?;
         cache.iter().try_for_each(|cache| plan::save(env, cache))?;
 
-        let state = if changes.files.is_empty() { "Already installed" } else { "Installed" };
+        let state = if changes.files.is_empty() {
+            "Already installed"
+        } else {
+            "Installed"
+        };
         let title = heading(&format!("{state} for {}", self.host), terminal::width(env));
         print(&format!(
             "{title}{}\n{}",
@@ -104,7 +119,9 @@ impl Install {
         let situation = Situation::load(env, self.host, layers.checked()?, "");
         let mut sections = Vec::new();
         sections.extend(
-            situation.reading().map(|reading| views::usage::figures(env, &situation, reading)),
+            situation
+                .reading()
+                .map(|reading| views::usage::figures(env, &situation, reading)),
         );
         sections.extend(
             situation
@@ -116,8 +133,11 @@ impl Install {
 
         let how = "Change one with `cursor-usage config set NAME VALUE`. If you are an agent installing \
                    this, show the user these three settings and offer to change them.";
-        let three =
-            views::settings::render(&layers, &[Key::Threshold, Key::Verbose, Key::Followup], width);
+        let three = views::settings::render(
+            &layers,
+            &[Key::Threshold, Key::Verbose, Key::Followup],
+            width,
+        );
         sections.push(heading("Settings", width) + &three + &wrap(how, 2, width));
         sections.push(heading("What the agent will be told", width) + &told(env, situation, width));
 
@@ -154,14 +174,22 @@ fn wants_login(failure: &Failure) -> Result<bool> {
         "Usage cannot be read yet: {cause}.\nSign in through your browser now? {choices} "
     )?;
     stdout().flush()?;
-    let Some(reply) = stdin().lines().next().transpose()? else { return Ok(false) };
-    Ok(if reply.trim().is_empty() { default } else { typed::switch(&reply) == Ok(true) })
+    let Some(reply) = stdin().lines().next().transpose()? else {
+        return Ok(false);
+    };
+    Ok(if reply.trim().is_empty() {
+        default
+    } else {
+        typed::switch(&reply) == Ok(true)
+    })
 }
 
 fn told(env: &Environment, situation: Situation, width: usize) -> String {
     let (host, unread) = (situation.host, situation.reading().is_none());
     let renderer = Renderer::in_workspace(env, &situation.settings, None);
-    let prompt = Rehearsal::new(situation, None).script(&renderer).first_prompt;
+    let prompt = Simulation::new(situation, None)
+        .script(&renderer)
+        .first_prompt;
     let mut text = views::script::said("Now, with a chat's first prompt", &prompt, width);
     if prompt.is_empty() {
         text += &wrap(
@@ -173,7 +201,7 @@ fn told(env: &Environment, situation: Situation, width: usize) -> String {
     if unread && host == Host::Cursor {
         let run =
             |hook: PathBuf| probe::reminder(env, host, &hook.to_string_lossy(), Transport::Direct);
-        match background::program(HOOK).map_err(Into::into).and_then(run) {
+        match programs::path_of(HOOK).map_err(Into::into).and_then(run) {
             Ok(sample) => {
                 text += &views::script::said(
                     "Sample, not your usage (312 of 500 requests)",

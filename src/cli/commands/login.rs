@@ -3,10 +3,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use cursor_usage::environment::Environment;
+use cursor_usage::sys::environment::Environment;
 
-use crate::credentials::browser::BrowserLogin;
-use crate::credentials::{Token, login};
+use crate::cursor::credentials::Token;
+use crate::cursor::credentials::browser::BrowserLogin;
+use crate::refresh::login;
 use crate::views::{self, terminal};
 
 /// Sign in to Cursor through any browser, for when the editor's sign-in cannot be used

@@ -1,9 +1,9 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cursor_usage::environment::Environment;
+use cursor_usage::sys::environment::Environment;
 
-use crate::credentials::login;
+use crate::refresh::login;
 use crate::views::terminal;
 
 /// Delete the stored login. Cursor's own sign-in is not touched

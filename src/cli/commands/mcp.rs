@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cursor_usage::environment::Environment;
-use cursor_usage::host::Host;
+use cursor_usage::hosts::Host;
+use cursor_usage::sys::environment::Environment;
 
 /// Serve the optional MCP tools on standard input and output
 #[derive(clap::Args)]

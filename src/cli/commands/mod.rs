@@ -24,11 +24,16 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
-use cursor_usage::environment::Environment;
-use cursor_usage::host::Host;
+use cursor_usage::hosts::Host;
+use cursor_usage::sys::environment::Environment;
 
 #[derive(Parser)]
-#[command(version, about, max_term_width = 100, args_conflicts_with_subcommands = true)]
+#[command(
+    version,
+    about,
+    max_term_width = 100,
+    args_conflicts_with_subcommands = true
+)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -85,15 +90,27 @@ impl Cli {
 }
 
 fn host() -> impl TypedValueParser<Value = Host> {
-    PossibleValuesParser::new(Host::ALL.map(Host::key))
-        .map(|name| if name.eq_ignore_ascii_case("claude") { Host::Claude } else { Host::Cursor })
+    PossibleValuesParser::new(Host::ALL.map(Host::key)).map(|name| {
+        if name.eq_ignore_ascii_case("claude") {
+            Host::Claude
+        } else {
+            Host::Cursor
+        }
+    })
 }
 
 /// A folder that exists, by its one true path, so that each spelling of it is the same project.
 fn folder(text: &str) -> Result<std::path::PathBuf, &'static str> {
-    dunce::canonicalize(text).ok().filter(|path| path.is_dir()).ok_or("there is no such folder")
+    dunce::canonicalize(text)
+        .ok()
+        .filter(|path| path.is_dir())
+        .ok_or("there is no such folder")
 }
 
 fn exit_code(success: bool) -> ExitCode {
-    if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if success {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

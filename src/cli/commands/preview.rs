@@ -2,17 +2,19 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use cursor_usage::environment::Environment;
-use cursor_usage::host::Host;
-use cursor_usage::situation::Situation;
+use cursor_usage::hosts::Host;
+use cursor_usage::state::situation::Situation;
+use cursor_usage::sys::environment::Environment;
 use cursor_usage::templates::Renderer;
 use serde_json::{Map, json};
 
-use crate::plan::{self, Freshness, answer};
-use crate::preview::rehearsal::Rehearsal;
-use crate::preview::samples::Sample;
+use crate::analysis::answer;
+use crate::analysis::preview::rehearsal::Simulation;
+use crate::analysis::preview::samples::Sample;
+use crate::refresh::plan::{self, Freshness};
+use crate::sys::settings;
+use crate::views;
 use crate::views::terminal::{self, heading};
-use crate::{settings, views};
 
 /// Show what the agent would be told, now or in a sample state
 #[derive(clap::Args)]
@@ -36,13 +38,17 @@ impl Preview {
         let (settings, workspace) = (settings::layers(env).checked()?, answer::workspace());
         let workspace = workspace.as_deref();
         let renderer = Renderer::in_workspace(env, &settings, workspace);
-        let samples = if self.all { Sample::value_variants() } else { self.state.as_slice() };
+        let samples = if self.all {
+            Sample::value_variants()
+        } else {
+            self.state.as_slice()
+        };
         let mut states: Vec<_> = (samples.iter())
             .map(|sample| {
                 (
                     sample.name(),
                     sample.title(),
-                    Rehearsal::of_sample(*sample, env.now, &settings, workspace),
+                    Simulation::of_sample(*sample, env.now, &settings, workspace),
                 )
             })
             .collect();
@@ -52,11 +58,15 @@ impl Preview {
                 Host::Claude => Situation::load(env, Host::Claude, settings, ""),
             };
             let title = format!("Now, in {} (--all shows sample states)", self.host);
-            states.push(("now".into(), title, Rehearsal::new(situation, workspace)));
+            states.push(("now".into(), title, Simulation::new(situation, workspace)));
         }
 
-        let (width, scripts) =
-            (terminal::width(env), states.into_iter().map(|(n, t, r)| (n, t, r.script(&renderer))));
+        let (width, scripts) = (
+            terminal::width(env),
+            states
+                .into_iter()
+                .map(|(n, t, r)| (n, t, r.script(&renderer))),
+        );
         if self.json {
             terminal::print_json(&Map::from_iter(
                 scripts.map(|(name, _, script)| (name, json!(script))),

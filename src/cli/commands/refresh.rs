@@ -2,10 +2,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cursor_usage::environment::Environment;
+use cursor_usage::sys::environment::Environment;
 
-use crate::tracking::background;
-use crate::{plan, pruning, settings, updates};
+use crate::refresh::tracking::background;
+use crate::refresh::{plan, pruning};
+use crate::setup::updates;
+use crate::sys::settings;
 
 /// The slow work that the hook starts and never waits for
 #[derive(clap::Args)]
@@ -26,8 +28,10 @@ impl Refresh {
             None => plan::refresh_if_due(env, &layers),
         };
         updates::check_if_due(env, &layers.settings().0);
-        cursor_usage::files::sweep(&env.folder, std::time::Duration::from_secs(60));
-        refreshed.and(pruning::prune(env)).map(|()| ExitCode::SUCCESS)
+        cursor_usage::sys::files::sweep(&env.folder, std::time::Duration::from_secs(60));
+        refreshed
+            .and(pruning::prune(env))
+            .map(|()| ExitCode::SUCCESS)
     }
 }
 

@@ -2,14 +2,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use cursor_usage::environment::Environment;
-use cursor_usage::files::{self, Kind};
+use cursor_usage::hosts::Host;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::files::{self, Kind};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::budgets::Budgets;
-use crate::misuse::Misuse;
-use crate::reports::{Grouping, History, Query, Source, day};
+use crate::analysis::budgets::Budgets;
+use crate::analysis::reports::{Grouping, History, Query, day};
+use crate::sys::paths::short_path;
+use crate::sys::usage_error::UsageError;
 use crate::views::costs::progress::ScanProgress;
 use crate::views::{costs, terminal};
 
@@ -20,8 +22,8 @@ pub struct Report {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     by: Grouping,
     /// Show one source only
-    #[arg(long, value_enum, ignore_case = true)]
-    source: Option<Source>,
+    #[arg(long, value_parser = super::host(), ignore_case = true)]
+    source: Option<Host>,
     /// The first day to include, as YYYY-MM-DD
     #[arg(long, value_name = "DAY", value_parser = day)]
     since: Option<Date>,
@@ -47,20 +49,39 @@ pub struct Report {
 
 impl Report {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
-        let Self { source, since, until, .. } = self;
-        if let Some(path) = self.html.as_ref().filter(|path| path.exists() && !path.is_file()) {
+        let Self {
+            source,
+            since,
+            until,
+            ..
+        } = self;
+        if let Some(path) = self
+            .html
+            .as_ref()
+            .filter(|path| path.exists() && !path.is_file())
+        {
             let path = path.display();
-            bail!(Misuse(format!("{path} is not a regular file; name one, such as report.html")));
+            bail!(UsageError(format!(
+                "{path} is not a regular file; name one, such as report.html"
+            )));
         }
-        let query =
-            Query { source, since, until, zone: self.timezone.unwrap_or_else(TimeZone::system) };
+        let query = Query {
+            source,
+            since,
+            until,
+            zone: self.timezone.unwrap_or_else(TimeZone::system),
+        };
         let history = History::load_watched(
             env,
             query,
             &mut ScanProgress::shown(true),
             ScanProgress::of_fetch(),
         )?;
-        history.skipped.warnings.iter().for_each(|warning| terminal::warn(warning));
+        history
+            .skipped
+            .warnings
+            .iter()
+            .for_each(|warning| terminal::warn(warning));
         if let Some(path) = &self.html {
             return write_page(env, &history, path).map(|()| ExitCode::SUCCESS);
         }
@@ -70,7 +91,12 @@ impl Report {
         } else if self.csv {
             terminal::print(&costs::csv::render(&report, self.breakdown)?)?;
         } else {
-            terminal::print(&costs::report::render(env, &history, &report, self.breakdown))?;
+            terminal::print(&costs::report::render(
+                env,
+                &history,
+                &report,
+                self.breakdown,
+            ))?;
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -80,7 +106,7 @@ fn write_page(env: &Environment, history: &History, path: &Path) -> Result<()> {
     let budgets = Budgets::check(env, None, &mut ScanProgress::shown(true));
     let page = costs::page::render(env, history, budgets)?;
     files::replace(&std::path::absolute(path)?, page.as_bytes(), Kind::Shared)?;
-    terminal::print(&format!("Wrote {}", terminal::short_path(env, path)))
+    terminal::print(&format!("Wrote {}", short_path(env, path)))
 }
 
 fn zone(name: &str) -> Result<TimeZone, &'static str> {

@@ -1,15 +1,18 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use cursor_usage::environment::Environment;
-use cursor_usage::host::Host;
-use cursor_usage::release::{ReleaseCheck, VERSION};
+use cursor_usage::hosts::Host;
 use cursor_usage::settings::Key;
+use cursor_usage::state::release::ReleaseCheck;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::programs::VERSION;
 
-use crate::install::{self, Target};
-use crate::status;
-use crate::views::terminal::{self, heading, labelled, short_path};
-use crate::views::{self, times};
+use crate::analysis::status;
+use crate::setup::install::{self, Target};
+use crate::sys::paths::short_path;
+use crate::sys::times;
+use crate::views;
+use crate::views::terminal::{self, heading, labelled};
 
 /// Show where the sign-in and each setting come from, without using the network
 #[derive(clap::Args)]
@@ -38,16 +41,29 @@ fn render(env: &Environment, status: &status::Status) -> String {
     let (width, credentials) = (terminal::width(env), &status.credentials);
     let mut facts = Vec::new();
     for credential in &credentials.usable {
-        let label = if Some(credential.source) == status.source() { "sign-in" } else { "spare" };
-        let expiry =
-            credential.token.expires_at.map(|at| format!(", expires {}", times::day_and_time(at)));
+        let label = if Some(credential.source) == status.source() {
+            "sign-in"
+        } else {
+            "spare"
+        };
+        let expiry = credential
+            .token
+            .expires_at
+            .map(|at| format!(", expires {}", times::day_and_time(at)));
         facts.push((
             label,
-            format!("{}{}", credential.source.describe(), expiry.unwrap_or_default()),
+            format!(
+                "{}{}",
+                credential.source.describe(),
+                expiry.unwrap_or_default()
+            ),
         ));
     }
     facts.extend(
-        credentials.problems.iter().map(|(_, failure)| ("passed over", failure.to_string())),
+        credentials
+            .problems
+            .iter()
+            .map(|(_, failure)| ("passed over", failure.to_string())),
     );
     if facts.is_empty() {
         facts.push(("sign-in", credentials.absence().to_string()));
@@ -61,8 +77,9 @@ fn render(env: &Environment, status: &status::Status) -> String {
     facts.extend(
         cache.and_then(|cache| Some(("last attempt", cache.failure.as_ref()?.to_string()))),
     );
-    let hosts =
-        Host::ALL.into_iter().filter(|host| install::is_installed(&Target::user(env, *host)));
+    let hosts = Host::ALL
+        .into_iter()
+        .filter(|host| install::is_installed(&Target::user(env, *host)));
     let hosts = Vec::from_iter(hosts.map(|host| host.to_string())).join(" and ");
     facts.push((
         "hook",
@@ -81,8 +98,10 @@ fn render(env: &Environment, status: &status::Status) -> String {
             .map(|newer| ("update", format!("{newer} is out"))),
     );
 
-    let facts: String =
-        facts.iter().map(|(label, text)| labelled(label, text, 16, width)).collect();
+    let facts: String = facts
+        .iter()
+        .map(|(label, text)| labelled(label, text, 16, width))
+        .collect();
     let settings = views::settings::render(&status.layers, &Key::ALL, width);
     format!(
         "{}{facts}\n{}{settings}",

@@ -2,15 +2,17 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cursor_usage::environment::Environment;
-use cursor_usage::files::{self, Kind};
 use cursor_usage::settings::{Settings, TRUSTED_PROJECTS};
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::files::{self, Kind};
 use cursor_usage::templates::{Lookup, PROJECT_FOLDER, Template, trusted_root};
 use serde_json::{Value, json};
 
-use crate::settings::store;
-use crate::views::terminal::{self, labelled, print, printable_lines, short_path, wrap};
-use crate::{doctor, settings};
+use crate::setup::doctor;
+use crate::sys::paths::short_path;
+use crate::sys::settings::{self, store};
+use crate::views::terminal::{self, labelled, print, printable_lines, wrap};
+use cursor_usage::sys::paths::OwnFolder;
 
 /// List, copy, check or trust the templates that word the advice
 #[derive(clap::Args)]
@@ -50,12 +52,20 @@ enum Action {
 impl Templates {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
         let settings = settings::layers(env).checked()?;
-        let project = self.project.clone().map_or_else(std::env::current_dir, Ok)?;
+        let project = self
+            .project
+            .clone()
+            .map_or_else(std::env::current_dir, Ok)?;
         match self.action.as_ref().unwrap_or(&Action::List) {
             Action::List => self.list(env, &settings, &project),
-            Action::Eject { names } => {
-                self.eject(env, if names.is_empty() { Template::ALL } else { names })
-            }
+            Action::Eject { names } => self.eject(
+                env,
+                if names.is_empty() {
+                    Template::ALL
+                } else {
+                    names
+                },
+            ),
             Action::Check => return self.check(env, &settings, &project),
             Action::Trust { folder, revoke } => trust(env, folder, !revoke),
         }?;
@@ -63,7 +73,10 @@ impl Templates {
     }
 
     fn list(&self, env: &Environment, settings: &Settings, project: &Path) -> Result<()> {
-        let (lookup, width) = (Lookup::new(env, settings, Some(project)), terminal::width(env));
+        let (lookup, width) = (
+            Lookup::new(env, settings, Some(project)),
+            terminal::width(env),
+        );
         let found = Template::ALL
             .iter()
             .map(|template| (template.file_name(), lookup.find(template.file_name())));
@@ -93,7 +106,7 @@ impl Templates {
     fn eject(&self, env: &Environment, templates: &[Template]) -> Result<()> {
         let (folder, kind) = match &self.project {
             Some(project) => (project.join(PROJECT_FOLDER), Kind::Shared),
-            None => (env.file("templates"), Kind::Private),
+            None => (env.subfolder(OwnFolder::Templates), Kind::Private),
         };
         let mut text = String::new();
         for template in templates {
@@ -136,15 +149,25 @@ fn trust(env: &Environment, folder: &Path, trusted: bool) -> Result<()> {
     // The hook compares what `canonicalize` gives it.
     let path = serde_json::to_value(folder.canonicalize()?)?;
     store::edit(env, |store| {
-        let others = store.list(TRUSTED_PROJECTS).into_iter().filter(|other| *other != path);
+        let others = store
+            .list(TRUSTED_PROJECTS)
+            .into_iter()
+            .filter(|other| *other != path);
         store.set(
             TRUSTED_PROJECTS,
             Value::Array(others.chain(trusted.then(|| path.clone())).collect()),
         );
         Ok(())
     })?;
-    let state = if trusted { "now used, and can see your usage" } else { "no longer used" };
-    print(&format!("Templates in {} are {state}.", short_path(env, &folder.join(PROJECT_FOLDER))))
+    let state = if trusted {
+        "now used, and can see your usage"
+    } else {
+        "no longer used"
+    };
+    print(&format!(
+        "Templates in {} are {state}.",
+        short_path(env, &folder.join(PROJECT_FOLDER))
+    ))
 }
 
 fn template(name: &str) -> Result<Template, String> {
@@ -152,8 +175,11 @@ fn template(name: &str) -> Result<Template, String> {
     let found = Template::ALL
         .iter()
         .copied()
-        .find(|template| cursor_usage::jsonc::same_name(template.name(), stem));
+        .find(|template| cursor_usage::sys::jsonc::same_name(template.name(), stem));
     found.ok_or_else(|| {
-        format!("use one of {}", Vec::from_iter(Template::ALL.iter().map(|t| t.name())).join(", "))
+        format!(
+            "use one of {}",
+            Vec::from_iter(Template::ALL.iter().map(|t| t.name())).join(", ")
+        )
     })
 }

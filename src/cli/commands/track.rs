@@ -3,15 +3,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use cursor_usage::environment::Environment;
-use cursor_usage::files::{self, Kind};
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::files::{self, Kind};
 
+use crate::claude::transcripts::{Transcript, locate};
+use crate::cost::prices::Prices;
 use crate::ledger::Ledger;
-use crate::misuse::Misuse;
-use crate::prices::Prices;
-use crate::tracking;
-use crate::tracking::agentdb::{AgentDb, Ruflo};
-use crate::transcripts::{Transcript, locate};
+use crate::refresh::tracking;
+use crate::refresh::tracking::agentdb::{AgentDb, Ruflo};
+use crate::sys::usage_error::UsageError;
 use crate::views::costs::progress::ScanProgress;
 use crate::views::costs::record::{self, Storage};
 use crate::views::terminal;
@@ -46,8 +46,14 @@ impl Track {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
         let dry_run = self.dry_run || tracking::is_dry_run(env);
         let quiet = self.quiet || env.variable("TRACK_QUIET") == Some("1");
-        let namespace = self.namespace.as_deref().unwrap_or(tracking::namespace(env));
-        let project = self.cwd.or_else(|| env.path_variable("TRACK_CWD")).unwrap_or(".".into());
+        let namespace = self
+            .namespace
+            .as_deref()
+            .unwrap_or(tracking::namespace(env));
+        let project = self
+            .cwd
+            .or_else(|| env.path_variable("TRACK_CWD"))
+            .unwrap_or(".".into());
         let project = std::path::absolute(project).context("could not find the current folder")?;
         let main = match self.session.or_else(|| env.path_variable("TRACK_SESSION")) {
             Some(session) => named(env, &session)?,
@@ -58,16 +64,30 @@ impl Track {
 
         let prices = Prices::load(env)?;
         let track = |mut ledger| {
-            tracking::track(env, &mut ledger, &prices, &main, &mut ScanProgress::shown(!quiet))
+            tracking::track(
+                env,
+                &mut ledger,
+                &prices,
+                &main,
+                &mut ScanProgress::shown(!quiet),
+            )
         };
-        let ledger = if dry_run { Ledger::open_unsaved(env) } else { Ledger::open(env) };
+        let ledger = if dry_run {
+            Ledger::open_unsaved(env)
+        } else {
+            Ledger::open(env)
+        };
         let (record, in_ledger) = match ledger.and_then(track) {
             Ok(record) => (record, Ok(())),
             // The transcripts alone still give the figures.
             Err(error) => (track(Ledger::blank(env)?)?, Err(error)),
         };
         let mut stores = vec![("ledger", in_ledger)];
-        let folders = [Some(&*project), record.cwd.as_deref().map(Path::new), Some(Path::new("."))];
+        let folders = [
+            Some(&*project),
+            record.cwd.as_deref().map(Path::new),
+            Some(Path::new(".")),
+        ];
         if !dry_run && let Some(agentdb) = AgentDb::find(env, folders.into_iter().flatten()) {
             let ruflo = Ruflo::on_path_or_npx(env);
             stores.push((
@@ -77,18 +97,28 @@ impl Track {
         }
         let storage = Storage::new(format!("{namespace}:{}", record.key()), &stores, dry_run);
 
-        record.skipped.warnings.iter().for_each(|warning| terminal::warn(warning));
+        record
+            .skipped
+            .warnings
+            .iter()
+            .for_each(|warning| terminal::warn(warning));
         let written = self
             .out
             .or_else(|| env.path_variable("TRACK_OUT"))
-            .map_or(Ok(()), |out| write(&out, &(terminal::json(&record)? + "\n")));
+            .map_or(Ok(()), |out| {
+                write(&out, &(terminal::json(&record)? + "\n"))
+            });
         let printed = match (self.json, quiet) {
             (true, _) => terminal::print_json(&record),
             (_, false) => terminal::print(&record::render(env, &prices, &record, &storage)),
             _ => Ok(()),
         };
         // A closed pipe counts as success, so it must not hide a failed store.
-        stores.into_iter().try_for_each(|(_, stored)| stored).and(written).and(printed)?;
+        stores
+            .into_iter()
+            .try_for_each(|(_, stored)| stored)
+            .and(written)
+            .and(printed)?;
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -98,7 +128,7 @@ pub fn named(env: &Environment, session: &Path) -> Result<Transcript> {
     let found = by_path
         .filter(|file| file.metadata.is_file())
         .or_else(|| locate::by_id(env, session.to_str()?));
-    found.context(Misuse(format!(
+    found.context(UsageError(format!(
         "could not find the session {}; give a transcript's path or a session's full id",
         session.display()
     )))
@@ -107,14 +137,23 @@ pub fn named(env: &Environment, session: &Path) -> Result<Transcript> {
 fn newest(env: &Environment, project: &Path) -> Result<Transcript> {
     let folders = locate::project_folders(env, project);
     let way_out = "name a project with --cwd, or a transcript with --session";
-    let (project, root) =
-        (project.display(), locate::roots(env).into_iter().next().unwrap_or_default());
+    let (project, root) = (
+        project.display(),
+        locate::roots(env).into_iter().next().unwrap_or_default(),
+    );
     ensure!(
         !folders.is_empty(),
-        Misuse(format!("could not find a folder for {project} in {}; {way_out}", root.display()))
+        UsageError(format!(
+            "could not find a folder for {project} in {}; {way_out}",
+            root.display()
+        ))
     );
-    let empty =
-        || Misuse(format!("could not find a session in {}; {way_out}", folders[0].display()));
+    let empty = || {
+        UsageError(format!(
+            "could not find a session in {}; {way_out}",
+            folders[0].display()
+        ))
+    };
     locate::newest(&folders).with_context(empty)
 }
 

@@ -2,11 +2,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cursor_usage::environment::Environment;
-use cursor_usage::release::VERSION;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::programs::VERSION;
 use serde_json::{Value, json};
 
-use crate::updates::{self, Finding, Installation};
+use crate::setup::updates::{self, Finding, Installation};
+use crate::sys::paths::short_path;
 use crate::views::terminal;
 
 /// Update to the newest release, or say how to
@@ -43,7 +44,7 @@ impl Update {
     fn act(&self, env: &Environment) -> Result<(String, Value)> {
         if let Some(folder) = &self.copy_to {
             let version = updates::copy_to(env, folder, self.released)?;
-            let folder = terminal::short_path(env, folder);
+            let folder = short_path(env, folder);
             let message = format!("Put cursor-usage {version} and its hook in {folder}.");
             return Ok((message, json!({"installed": version})));
         }

@@ -1,10 +1,10 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use cursor_usage::environment::Environment;
+use cursor_usage::sys::environment::Environment;
 
-use crate::plan::answer::{Answer, failure_json};
-use crate::plan::{self, Freshness};
+use crate::analysis::answer::{Answer, failure_json};
+use crate::refresh::plan::{self, Freshness};
 use crate::views::{self, terminal};
 
 /// Show the Cursor plan, its pace and the current advice (the default)
@@ -23,7 +23,11 @@ pub struct Usage {
 
 impl Usage {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
-        let freshness = if self.refresh || self.raw { Freshness::Now } else { Freshness::Recent };
+        let freshness = if self.refresh || self.raw {
+            Freshness::Now
+        } else {
+            Freshness::Recent
+        };
         let current = plan::current(env, freshness).inspect_err(|error| {
             if self.json || self.raw {
                 let _ = terminal::print_json(&failure_json(error));

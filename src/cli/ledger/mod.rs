@@ -3,30 +3,24 @@
 //! It holds counts and no prices, so a new price applies to the past too. Taking in a line twice
 //! changes nothing, which is what makes kills, rewrites and rival processes harmless.
 
-mod bookmark;
-mod calls;
-mod event_query;
-mod events;
-mod query;
-mod scan;
-mod sync;
-mod totals;
-mod workspaces;
+mod claude;
+mod cursor;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use cursor_usage::environment::Environment;
-use cursor_usage::files;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::files;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, ToSql};
 
-pub use self::events::Account;
-pub use self::query::{Scope, Session};
-pub use self::sync::{Progress, Skipped};
-use crate::transcripts::Id;
+pub use self::claude::{Progress, Skipped};
+pub use self::claude::{Scope, Session};
+pub use self::cursor::Account;
+use crate::cost::Id;
+use cursor_usage::sys::paths::OwnFile;
 
 const VERSION: i32 = 1;
 /// "CUsg", which tells a ledger from any other SQLite file.
@@ -51,7 +45,10 @@ impl Ledger {
         let creating = CREATING.lock();
         if !path.exists() {
             files::open_private(&path).with_context(|| {
-                format!("could not create {} (check its folder's permissions)", path.display())
+                format!(
+                    "could not create {} (check its folder's permissions)",
+                    path.display()
+                )
             })?;
         }
         drop(creating);
@@ -82,7 +79,11 @@ impl Ledger {
 
     fn connect(file: &Path, path: &Path) -> Result<Self> {
         let db = Connection::open(file).map_err(|error| explain(path, error.into()))?;
-        let mut ledger = Self { db, path: path.to_owned(), verified: false };
+        let mut ledger = Self {
+            db,
+            path: path.to_owned(),
+            verified: false,
+        };
         ledger.attempt(|db| {
             db.busy_timeout(PATIENCE)?;
             db.set_prepared_statement_cache_capacity(32);
@@ -107,8 +108,25 @@ impl Ledger {
     }
 }
 
+/// A read-only home or a full disk stops the saving, which a report can do without. The work is
+/// then done on a copy, and comes with a warning.
+pub fn with_ledger<T>(
+    env: &Environment,
+    mut work: impl FnMut(Ledger) -> Result<T>,
+) -> Result<(T, Option<String>)> {
+    let error = match Ledger::open(env).and_then(&mut work) {
+        Ok(done) => return Ok((done, None)),
+        Err(error) => error,
+    };
+    let warning = format!("new history was not saved: {error:#}");
+    Ok((
+        Ledger::open_unsaved(env).and_then(work).or(Err(error))?,
+        Some(warning),
+    ))
+}
+
 fn location(env: &Environment) -> PathBuf {
-    env.file("ledger.db")
+    env.file(OwnFile::Ledger)
 }
 
 fn create(db: &Connection) -> Result<()> {
@@ -154,14 +172,16 @@ fn read_version(db: &Connection) -> Result<i32> {
 
 fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
     let advice =
-        error.downcast_ref().map(|cause: &rusqlite::Error| match cause.sqlite_error_code() {
-            Some(ErrorCode::DatabaseBusy) => "try again when the process that is using it ends",
-            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied)
-            | Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
-                "check its folder's permissions and free space"
-            }
-            _ => DAMAGED,
-        });
+        error
+            .downcast_ref()
+            .map(|cause: &rusqlite::Error| match cause.sqlite_error_code() {
+                Some(ErrorCode::DatabaseBusy) => "try again when the process that is using it ends",
+                Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied)
+                | Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
+                    "check its folder's permissions and free space"
+                }
+                _ => DAMAGED,
+            });
     match advice {
         Some(advice) => anyhow!("could not use {} ({error}): {advice}", path.display()),
         None => anyhow!("could not use {}: {error}", path.display()),

@@ -53,7 +53,10 @@ pub static TOOLS: [Tool; 11] = [
         description: "Cost history and budgets. Days are YYYY-MM-DD.",
         effect: Effect::Reads,
         arguments: &[
-            ("by", Word(&["day", "week", "month", "model", "project", "session"])),
+            (
+                "by",
+                Word(&["day", "week", "month", "model", "project", "session"]),
+            ),
             ("source", Word(&["cursor", "claude"])),
             ("since", Text),
             ("until", Text),
@@ -120,8 +123,11 @@ pub static TOOLS: [Tool; 11] = [
 
 impl Tool {
     pub fn listing(&self) -> rmcp::model::Tool {
-        let properties: Map<_, _> =
-            self.arguments.iter().map(|(name, kind)| ((*name).into(), kind.schema())).collect();
+        let properties: Map<_, _> = self
+            .arguments
+            .iter()
+            .map(|(name, kind)| ((*name).into(), kind.schema()))
+            .collect();
         let mut schema = Map::from_iter([
             ("type".into(), json!("object")),
             ("properties".into(), properties.into()),
@@ -164,10 +170,12 @@ impl Kind {
     fn admits(&self, value: &Value) -> bool {
         match self {
             Flag => value.is_boolean(),
-            Percent => value.as_f64().is_some_and(|pct| (0.0..=100.0).contains(&pct)),
-            Seconds => {
-                value.as_f64().is_some_and(|s| s.fract() == 0.0 && (30.0..=600.0).contains(&s))
-            }
+            Percent => value
+                .as_f64()
+                .is_some_and(|pct| (0.0..=100.0).contains(&pct)),
+            Seconds => value
+                .as_f64()
+                .is_some_and(|s| s.fract() == 0.0 && (30.0..=600.0).contains(&s)),
             Text => value.is_string(),
             Word(words) => words.iter().any(|word| value == word),
         }

@@ -4,12 +4,11 @@ mod catalogue;
 mod tools;
 
 use anyhow::Result;
-use cursor_usage::background::CLI;
-use cursor_usage::environment::Environment;
-use cursor_usage::host::Host;
-use cursor_usage::release::VERSION;
-use cursor_usage::situation::Situation;
-use cursor_usage::templates::{Context, Occasion, Renderer, Template};
+use cursor_usage::hosts::Host;
+use cursor_usage::state::situation::Situation;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::programs::{CLI, VERSION};
+use cursor_usage::templates::{Context, EventInfo, Renderer, Template};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -19,13 +18,19 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use self::catalogue::TOOLS;
 use self::tools::{Call, Reply};
-use crate::install::{self, Target};
-use crate::plan::answer;
-use crate::settings;
+use crate::analysis::answer;
+use crate::setup::install::{self, Target};
+use crate::sys::settings;
 
 pub fn serve(env: &Environment, host: Host) -> Result<()> {
-    let server = Server { env: env.clone(), host, instructions: instructions(env, host) };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let server = Server {
+        env: env.clone(),
+        host,
+        instructions: instructions(env, host),
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()?;
     let served = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
             Ok(service) => Ok(service.waiting().await.map(drop)?),
@@ -47,10 +52,15 @@ struct Server {
 fn instructions(env: &Environment, host: Host) -> String {
     let workspace = answer::workspace();
     let scopes = [None, workspace.as_deref().map(AsRef::as_ref)];
-    let hooked =
-        scopes.into_iter().any(|project| install::is_installed(&Target { env, host, project }));
+    let hooked = scopes
+        .into_iter()
+        .any(|project| install::is_installed(&Target { env, host, project }));
     let situation = Situation::blank(host, env.now, settings::layers(env).settings().0);
-    let occasion = Occasion { event: "initialize", model: None, workspace: workspace.as_deref() };
+    let occasion = EventInfo {
+        event: "initialize",
+        model: None,
+        workspace: workspace.as_deref(),
+    };
     let context = Context::of(&situation, false, occasion).with("hookInstalled", hooked);
     Renderer::in_workspace(env, &situation.settings, occasion.workspace)
         .render(Template::Instructions, &context)
@@ -68,7 +78,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(catalogue::Tool::listing).collect()))
+        Ok(ListToolsResult::with_all_items(
+            TOOLS.iter().map(catalogue::Tool::listing).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -78,7 +90,10 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let unknown =
             || ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None);
-        let tool = TOOLS.iter().find(|tool| tool.name == request.name).ok_or_else(unknown)?;
+        let tool = TOOLS
+            .iter()
+            .find(|tool| tool.name == request.name)
+            .ok_or_else(unknown)?;
         let call = Call {
             env: self.env.later(),
             host: self.host,

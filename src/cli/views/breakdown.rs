@@ -1,23 +1,35 @@
 //! This cycle's use by model.
 
 use anstyle::Style;
-use cursor_usage::money::Usd;
-use cursor_usage::text::Figure;
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::text::Figure;
 
 use super::costs::report::compact;
 use super::table::{Column, Cut, Table};
 use super::terminal::{BOLD, DIM, heading, wrap};
-use crate::dashboard::breakdown::Breakdown;
+use crate::cursor::dashboard::breakdown::Breakdown;
 
 pub fn render(breakdown: &Breakdown, width: usize) -> String {
-    let Breakdown { models, total_cost_dollars: total, .. } = breakdown;
+    let Breakdown {
+        models,
+        total_cost_dollars: total,
+        ..
+    } = breakdown;
     if models.is_empty() {
         return "Cursor reports no usage by model for this cycle.".into();
     }
-    let requests = models.iter().filter_map(|model| Some(model.requests?.0)).reduce(|a, b| a + b);
+    let requests = models
+        .iter()
+        .filter_map(|model| Some(model.requests?.0))
+        .reduce(|a, b| a + b);
     let mut columns = vec![Column::left("Model").shrinks(22, Cut::End)];
     columns.extend(requests.map(|_| Column::right("Requests").optional(5)));
-    let counts = [("Input", 1), ("Output", 4), ("Cache wr", 2), ("Cache rd", 3)];
+    let counts = [
+        ("Input", 1),
+        ("Output", 4),
+        ("Cache wr", 2),
+        ("Cache rd", 3),
+    ];
     columns.extend(counts.map(|(title, order)| Column::right(title).optional(order)));
     columns.extend([Column::right("Cost"), Column::right("Share")]);
 
@@ -33,7 +45,11 @@ pub fn render(breakdown: &Breakdown, width: usize) -> String {
     };
     let mut table = Table::new(columns);
     for model in models {
-        let label = if model.model == "default" { "Auto" } else { &model.model };
+        let label = if model.model == "default" {
+            "Auto"
+        } else {
+            &model.model
+        };
         let tokens = [
             model.input_tokens,
             model.output_tokens,
@@ -55,11 +71,20 @@ pub fn render(breakdown: &Breakdown, width: usize) -> String {
         breakdown.total_cache_read_tokens,
     ];
     table.row(
-        cells("Total", requests.map(|sum| Figure::rounded(sum, 2)), tokens, *total),
+        cells(
+            "Total",
+            requests.map(|sum| Figure::rounded(sum, 2)),
+            tokens,
+            *total,
+        ),
         BOLD,
         None,
     );
-    let note = wrap("Cost is what you consumed, included usage too. It is not a bill.", 0, width);
+    let note = wrap(
+        "Cost is what you consumed, included usage too. It is not a bill.",
+        0,
+        width,
+    );
     format!(
         "{}\n{}\n{DIM}{}{DIM:#}",
         heading("Your Cursor usage this cycle", width),

@@ -1,10 +1,10 @@
 //! Each budget on its ladder.
 
-use cursor_usage::budget::{Budget, Level, Span};
+use cursor_usage::settings::budget::{Budget, Level, Span};
 
 use super::terminal::{BOLD, DIM, meter, urgency, wrap};
-use super::times;
-use crate::budgets::Budgets;
+use crate::analysis::budgets::Budgets;
+use crate::sys::times;
 
 pub fn render(budgets: &Budgets, width: usize) -> String {
     if budgets.each.is_empty() {
@@ -14,8 +14,15 @@ pub fn render(budgets: &Budgets, width: usize) -> String {
     }
     let mut sections = Vec::new();
     for checked in &budgets.each {
-        let enforced = if checked.budget.enforce { " · enforced" } else { "" };
-        let mut text = format!("{BOLD}{}{BOLD:#}{DIM}{enforced}{DIM:#}\n", title(&checked.budget));
+        let enforced = if checked.budget.enforce {
+            " · enforced"
+        } else {
+            ""
+        };
+        let mut text = format!(
+            "{BOLD}{}{BOLD:#}{DIM}{enforced}{DIM:#}\n",
+            title(&checked.budget)
+        );
         match checked.standing() {
             None => {
                 text += &wrap(
@@ -31,16 +38,22 @@ pub fn render(budgets: &Budgets, width: usize) -> String {
             Some(standing) => {
                 let (pct, level) = (standing.utilization_pct, standing.level.key());
                 let (style, cells) = (urgency(pct.0), width.saturating_sub(44).clamp(6, 30));
-                let (meter, spent, limit) =
-                    (meter(pct.0, cells, style), standing.spent_usd, standing.budget_usd);
+                let (meter, spent, limit) = (
+                    meter(pct.0, cells, style),
+                    standing.spent_usd,
+                    standing.budget_usd,
+                );
                 text += &format!("  {meter} {pct}%  {spent} of {limit}  {style}{level}{style:#}\n");
                 if standing.level > Level::Ok {
                     text += &wrap(checked.action(), 2, width);
                 }
             }
         }
-        if let Some(spend) =
-            checked.spend.as_ref().ok().filter(|spend| !spend.unpriced_models.is_empty())
+        if let Some(spend) = checked
+            .spend
+            .as_ref()
+            .ok()
+            .filter(|spend| !spend.unpriced_models.is_empty())
         {
             text += &wrap(
                 &format!(
@@ -52,7 +65,11 @@ pub fn render(budgets: &Budgets, width: usize) -> String {
             );
         }
         for warning in checked.spend.iter().flat_map(|spend| &spend.warnings) {
-            text += &wrap(&format!("The true figure may be higher: {warning}."), 2, width);
+            text += &wrap(
+                &format!("The true figure may be higher: {warning}."),
+                2,
+                width,
+            );
         }
         sections.push(text);
     }

@@ -1,10 +1,11 @@
 //! What `install` and `uninstall` did, or would do.
 
-use cursor_usage::environment::Environment;
+use cursor_usage::sys::environment::Environment;
 use similar::TextDiff;
 
-use super::terminal::{self, ACCENT, BAD, DIM, GOOD, printable_lines, short_path, wrap};
-use crate::install::changes::{Change, Changes};
+use super::terminal::{self, ACCENT, BAD, DIM, GOOD, printable_lines, wrap};
+use crate::setup::install::changes::{Change, Changes};
+use crate::sys::paths::short_path;
 
 pub fn done(env: &Environment, changes: &Changes) -> String {
     let line = |change: &Change| {
@@ -28,14 +29,27 @@ pub fn done(env: &Environment, changes: &Changes) -> String {
 
 pub fn diff(env: &Environment, changes: &Changes) -> String {
     let mut text = String::new();
-    for Change { path, before, after, .. } in &changes.files {
+    for Change {
+        path,
+        before,
+        after,
+        ..
+    } in &changes.files
+    {
         let name = |side: &Option<String>| {
-            side.as_ref().map_or("/dev/null".into(), |_| short_path(env, path))
+            side.as_ref()
+                .map_or("/dev/null".into(), |_| short_path(env, path))
         };
-        let (old, new) =
-            (before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+        let (old, new) = (
+            before.as_deref().unwrap_or_default(),
+            after.as_deref().unwrap_or_default(),
+        );
         // Neighbouring lines of a server list often hold keys.
-        let context = if path.to_string_lossy().ends_with("hooks.json") { 3 } else { 0 };
+        let context = if path.to_string_lossy().ends_with("hooks.json") {
+            3
+        } else {
+            0
+        };
         let diff = TextDiff::from_lines(old, new);
         let diff = diff
             .unified_diff()
@@ -57,5 +71,9 @@ pub fn diff(env: &Environment, changes: &Changes) -> String {
 }
 
 fn notes(env: &Environment, changes: &Changes) -> String {
-    changes.notes.iter().map(|note| wrap(note, 2, terminal::width(env))).collect()
+    changes
+        .notes
+        .iter()
+        .map(|note| wrap(note, 2, terminal::width(env)))
+        .collect()
 }

@@ -9,5 +9,4 @@ pub mod script;
 pub mod settings;
 pub mod table;
 pub mod terminal;
-pub mod times;
 pub mod usage;

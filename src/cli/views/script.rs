@@ -1,10 +1,10 @@
 //! What a chat would be told, moment by moment.
 
 use super::terminal::{DIM, wrap};
-use super::times;
-use crate::preview::rehearsal::Script;
+use crate::analysis::preview::rehearsal::PreviewText;
+use crate::sys::times;
 
-pub fn render(script: &Script, width: usize) -> String {
+pub fn render(script: &PreviewText, width: usize) -> String {
     let repeat = format!("Then every {}", times::length(script.repeat_seconds));
     let prompt = match script.blocked.as_str() {
         "" => ("With the first prompt", &script.first_prompt),
@@ -16,7 +16,9 @@ pub fn render(script: &Script, width: usize) -> String {
         (&repeat, &script.repeat),
         ("Status line, where there is one", &script.status_line),
     ];
-    moments.map(|(moment, text)| said(moment, text, width)).concat()
+    moments
+        .map(|(moment, text)| said(moment, text, width))
+        .concat()
 }
 
 pub fn said(moment: &str, text: &str, width: usize) -> String {

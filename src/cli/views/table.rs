@@ -1,7 +1,7 @@
 //! Tables that fit the terminal: columns are dropped, then shortened, until the rest fit.
 
 use anstyle::Style;
-use cursor_usage::text::printable;
+use cursor_usage::units::text::printable;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::terminal::{self, ACCENT, DIM};
@@ -38,32 +38,52 @@ struct Row {
 
 impl Column {
     pub fn left(title: &str) -> Self {
-        Self { title: title.into(), right: false, drop_order: None, shrink: None }
+        Self {
+            title: title.into(),
+            right: false,
+            drop_order: None,
+            shrink: None,
+        }
     }
 
     pub fn right(title: &str) -> Self {
-        Self { right: true, ..Self::left(title) }
+        Self {
+            right: true,
+            ..Self::left(title)
+        }
     }
 
     /// May be left out when room is short, the lowest `order` first.
     pub fn optional(self, order: u8) -> Self {
-        Self { drop_order: Some(order), ..self }
+        Self {
+            drop_order: Some(order),
+            ..self
+        }
     }
 
     /// Is cut down to `width` before any column is dropped, and further only once all have been.
     pub fn shrinks(self, width: usize, cut: Cut) -> Self {
-        Self { shrink: Some((width, cut)), ..self }
+        Self {
+            shrink: Some((width, cut)),
+            ..self
+        }
     }
 }
 
 impl Table {
     pub fn new(columns: Vec<Column>) -> Self {
-        Self { columns, rows: Vec::new() }
+        Self {
+            columns,
+            rows: Vec::new(),
+        }
     }
 
     /// Adds a cell for each column, made safe to print, and a bar for a share from 0 to 1.
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>, style: Style, bar: Option<f64>) {
-        let cells = cells.into_iter().map(|cell| printable(&cell).into_owned()).collect();
+        let cells = cells
+            .into_iter()
+            .map(|cell| printable(&cell).into_owned())
+            .collect();
         self.rows.push(Some(Row { cells, style, bar }));
     }
 
@@ -77,20 +97,38 @@ impl Table {
         let used = span(&shown);
         let bar_cells = width.saturating_sub(used + 1).min(BAR_CELLS.1);
         let line = |cells: &[String], style: Style| {
-            let padded =
-                shown.iter().map(|&(index, width)| self.columns[index].pad(&cells[index], width));
-            format!("{style}{}{style:#}", padded.collect::<Vec<_>>().join(GAP).trim_end())
+            let padded = shown
+                .iter()
+                .map(|&(index, width)| self.columns[index].pad(&cells[index], width));
+            format!(
+                "{style}{}{style:#}",
+                padded.collect::<Vec<_>>().join(GAP).trim_end()
+            )
         };
-        let titles: Vec<_> = self.columns.iter().map(|column| column.title.clone()).collect();
+        let titles: Vec<_> = self
+            .columns
+            .iter()
+            .map(|column| column.title.clone())
+            .collect();
         let mut text = line(&titles, DIM) + "\n";
         for row in &self.rows {
             text += &match row {
                 None => format!("{DIM}{}{DIM:#}\n", "─".repeat(used)),
-                Some(Row { cells, style, bar: Some(share) }) if *share > 0.0 => {
+                Some(Row {
+                    cells,
+                    style,
+                    bar: Some(share),
+                }) if *share > 0.0 => {
                     let plain = anstream::adapter::strip_str(&line(cells, *style)).to_string();
-                    let (gap, bar) =
-                        (1 + used.saturating_sub(plain.width()), terminal::bar(*share, bar_cells));
-                    format!("{}{:gap$}{ACCENT}{bar}{ACCENT:#}\n", line(cells, *style), "")
+                    let (gap, bar) = (
+                        1 + used.saturating_sub(plain.width()),
+                        terminal::bar(*share, bar_cells),
+                    );
+                    format!(
+                        "{}{:gap$}{ACCENT}{bar}{ACCENT:#}\n",
+                        line(cells, *style),
+                        ""
+                    )
                 }
                 Some(Row { cells, style, .. }) => line(cells, *style) + "\n",
             };
@@ -101,25 +139,38 @@ impl Table {
     /// The index and width of each column to show.
     fn fit(&self, room: usize) -> Vec<(usize, usize)> {
         let natural = |index: usize| {
-            let cells = self.rows.iter().flatten().map(|row| row.cells[index].width());
+            let cells = self
+                .rows
+                .iter()
+                .flatten()
+                .map(|row| row.cells[index].width());
             cells.fold(self.columns[index].title.width(), usize::max)
         };
-        let narrow =
-            |index: usize| self.columns[index].shrink.map_or(usize::MAX, |(width, _)| width);
-        let mut shown: Vec<_> =
-            (0..self.columns.len()).map(|i| (i, natural(i).min(narrow(i)))).collect();
+        let narrow = |index: usize| {
+            self.columns[index]
+                .shrink
+                .map_or(usize::MAX, |(width, _)| width)
+        };
+        let mut shown: Vec<_> = (0..self.columns.len())
+            .map(|i| (i, natural(i).min(narrow(i))))
+            .collect();
         while span(&shown) > room {
-            let optional =
-                shown.iter().filter_map(|&(i, _)| Some((self.columns[i].drop_order?, i)));
-            let Some((_, dropped)) = optional.min() else { break };
+            let optional = shown
+                .iter()
+                .filter_map(|&(i, _)| Some((self.columns[i].drop_order?, i)));
+            let Some((_, dropped)) = optional.min() else {
+                break;
+            };
             shown.retain(|&(index, _)| index != dropped);
         }
         // What can shrink takes up the room that is over, or gives up what is still lacking.
         for place in 0..shown.len() {
             let (index, width) = shown[place];
             if self.columns[index].shrink.is_some() {
-                shown[place].1 =
-                    (width + room).saturating_sub(span(&shown)).max(4).min(natural(index));
+                shown[place].1 = (width + room)
+                    .saturating_sub(span(&shown))
+                    .max(4)
+                    .min(natural(index));
             }
         }
         shown
@@ -127,7 +178,11 @@ impl Table {
 }
 
 fn span(shown: &[(usize, usize)]) -> usize {
-    shown.iter().map(|(_, width)| width + GAP.len()).sum::<usize>().saturating_sub(GAP.len())
+    shown
+        .iter()
+        .map(|(_, width)| width + GAP.len())
+        .sum::<usize>()
+        .saturating_sub(GAP.len())
 }
 
 impl Column {
@@ -137,7 +192,11 @@ impl Column {
             _ => text.into(),
         };
         let fill = " ".repeat(width.saturating_sub(text.width()));
-        if self.right { fill + &text } else { text + &fill }
+        if self.right {
+            fill + &text
+        } else {
+            text + &fill
+        }
     }
 }
 
@@ -145,13 +204,22 @@ fn shorten(text: &str, width: usize, cut: Cut) -> String {
     let mut used = 1;
     let fits = |c: &char| {
         // The selector that makes a symbol an emoji has no width itself, but widens the symbol.
-        used += if *c == '\u{fe0f}' { 1 } else { c.width().unwrap_or(0) };
+        used += if *c == '\u{fe0f}' {
+            1
+        } else {
+            c.width().unwrap_or(0)
+        };
         used <= width
     };
     match cut {
         Cut::End => text.chars().take_while(fits).chain(['…']).collect(),
         Cut::Start => {
-            let kept: usize = text.chars().rev().take_while(fits).map(char::len_utf8).sum();
+            let kept: usize = text
+                .chars()
+                .rev()
+                .take_while(fits)
+                .map(char::len_utf8)
+                .sum();
             format!("…{}", &text[text.len() - kept..])
         }
     }

@@ -1,32 +1,38 @@
 //! Styles, widths and output. Colour is stripped when piped or when `NO_COLOR` is set.
 
 use std::io::Write;
-use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
-use cursor_usage::environment::Environment;
-use cursor_usage::text::printable;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::text::printable;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
+
+pub use crate::sys::console::{WARN, printable_lines, warn};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 pub const GOOD: Style = AnsiColor::Green.on_default();
-pub const WARN: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 
 /// Columns to lay out for: `COLUMNS`, else the terminal's, else 80.
 pub fn width(env: &Environment) -> usize {
-    let asked = env.variable("COLUMNS").and_then(|columns| columns.parse().ok());
+    let asked = env
+        .variable("COLUMNS")
+        .and_then(|columns| columns.parse().ok());
     let measured = || terminal_size::terminal_size_of(std::io::stdout()).map(|(w, _)| w.0.into());
     asked.or_else(measured).unwrap_or(80).clamp(40, 400)
 }
 
 /// Writes the text and a final line break to stdout.
 pub fn print(text: &str) -> Result<()> {
-    Ok(writeln!(anstream::stdout().lock(), "{}", text.trim_end_matches('\n'))?)
+    Ok(writeln!(
+        anstream::stdout().lock(),
+        "{}",
+        text.trim_end_matches('\n')
+    )?)
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
@@ -46,22 +52,6 @@ pub fn json(value: &impl Serialize) -> Result<String> {
     Ok(json)
 }
 
-/// Says on stderr what went wrong without stopping the command.
-pub fn warn(message: &str) {
-    let _ = writeln!(anstream::stderr(), "{WARN}warning:{WARN:#} {}", printable_lines(message));
-}
-
-pub fn printable_lines(text: &str) -> String {
-    let lines = text.lines().map(|line| printable(&line.replace('\t', "    ")).into_owned());
-    lines.collect::<Vec<_>>().join("\n")
-}
-
-/// A path as people write it, with `~` for the home folder.
-pub fn short_path(env: &Environment, path: &Path) -> String {
-    let short = path.strip_prefix(&env.home).map(|rest| Path::new("~").join(rest));
-    printable(&short.as_deref().unwrap_or(path).to_string_lossy()).into_owned()
-}
-
 /// Breaks plain text at spaces so that each line, with its indent, fits the width.
 pub fn wrap(text: &str, indent: usize, width: usize) -> String {
     let mut lines = Vec::new();
@@ -76,7 +66,10 @@ pub fn wrap(text: &str, indent: usize, width: usize) -> String {
         }
         lines.push(line);
     }
-    lines.iter().map(|line| format!("{:indent$}{line}\n", "")).collect()
+    lines
+        .iter()
+        .map(|line| format!("{:indent$}{line}\n", ""))
+        .collect()
 }
 
 /// A bar of up to `cells` columns, to an eighth of a column. Anything above zero shows.
@@ -103,7 +96,11 @@ pub fn heading(text: &str, width: usize) -> String {
 pub fn meter(pct: f64, cells: usize, style: Style) -> String {
     let nearest = (pct / 100.0 * cells as f64).round() as usize;
     let filled = nearest.clamp(usize::from(pct > 0.0), cells - usize::from(pct < 100.0));
-    format!("{style}{}{style:#}{DIM}{}{DIM:#}", "■".repeat(filled), "·".repeat(cells - filled))
+    format!(
+        "{style}{}{style:#}{DIM}{}{DIM:#}",
+        "■".repeat(filled),
+        "·".repeat(cells - filled)
+    )
 }
 
 pub fn urgency(pct: f64) -> Style {

@@ -1,20 +1,21 @@
 //! The screen that `cursor-usage` shows.
 
 use anstyle::Style;
+use cursor_usage::advice::pace::Pace;
 use cursor_usage::advice::{Notice, Stance};
-use cursor_usage::environment::Environment;
-use cursor_usage::money::Usd;
-use cursor_usage::pace::Pace;
-use cursor_usage::reading::{Allowance, OnDemand, Payer, Pools, Reading};
-use cursor_usage::situation::Situation;
+use cursor_usage::state::reading::{Allowance, OnDemand, Payer, Pools, Reading};
+use cursor_usage::state::situation::Situation;
+use cursor_usage::sys::environment::Environment;
 use cursor_usage::templates::short_percent;
-use cursor_usage::text::Figure;
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::text::Figure;
 use jiff::Timestamp;
 
+use super::chart;
 use super::terminal::{self, ACCENT, BOLD, DIM, WARN, labelled, urgency, wrap};
-use super::{chart, times};
-use crate::plan::answer::Answer;
-use crate::plan::trail::Trail;
+use crate::analysis::answer::Answer;
+use crate::refresh::plan::trail::UsageHistory;
+use crate::sys::times;
 
 /// Where the text beside each label starts.
 const COLUMN: usize = 14;
@@ -28,16 +29,25 @@ pub fn render(
     let width = terminal::width(env).min(88);
     let mut sections = vec![figures(env, situation, reading)];
     let pace = answer.usage.pace.as_ref();
-    if let Some((trail, period)) = Trail::to(env, &situation.cache).zip(reading.period) {
-        let projected =
-            pace.and_then(|pace| pace.projected_pct_of_limit).filter(|_| !reading.exhausted());
-        sections.push(chart::render(&trail, period, projected.map(|pct| pct.0), width));
+    if let Some((trail, period)) = UsageHistory::to(env, &situation.cache).zip(reading.period) {
+        let projected = pace
+            .and_then(|pace| pace.projected_pct_of_limit)
+            .filter(|_| !reading.exhausted());
+        sections.push(chart::render(
+            &trail,
+            period,
+            projected.map(|pct| pct.0),
+            width,
+        ));
     }
 
     let mut facts = Vec::new();
     if let Some(pace) = pace.filter(|_| !reading.exhausted()) {
         facts.extend([
-            ("Pace", outlook(pace) + &named_outlook(reading, env.now).unwrap_or_default()),
+            (
+                "Pace",
+                outlook(pace) + &named_outlook(reading, env.now).unwrap_or_default(),
+            ),
             ("Allowance", allowance(pace)),
         ]);
     }
@@ -48,8 +58,10 @@ pub fn render(
         Some(Stance::OrgPays) | None => "Work normally",
     };
     facts.push(("Advice", format!("{stance}: {}.", answer.advice.reason)));
-    let mut rest: String =
-        facts.iter().map(|(label, text)| labelled(label, text, COLUMN, width)).collect();
+    let mut rest: String = facts
+        .iter()
+        .map(|(label, text)| labelled(label, text, COLUMN, width))
+        .collect();
     if !answer.text.is_empty() {
         rest += &labelled("Agent gets", &answer.text, COLUMN, width);
     }
@@ -57,7 +69,10 @@ pub fn render(
 
     let outage = situation.cache.failure.as_ref();
     let outage = outage.map(|failure| {
-        format!("This was read {}: {failure}.", times::ago(reading.fetched_at, env.now))
+        format!(
+            "This was read {}: {failure}.",
+            times::ago(reading.fetched_at, env.now)
+        )
     });
     let partial = situation
         .cache
@@ -76,15 +91,27 @@ pub fn render(
 /// The title and a meter for each pool.
 pub fn figures(env: &Environment, situation: &Situation, reading: &Reading) -> String {
     let width = terminal::width(env).min(88);
-    let payer = if reading.payer == Payer::User { "you pay" } else { "your organisation pays" };
+    let payer = if reading.payer == Payer::User {
+        "you pay"
+    } else {
+        "your organisation pays"
+    };
     let read = match times::ago(reading.fetched_at, env.now) {
         age if age.ends_with("ago") => format!(" · read {age}"),
         _ => String::new(),
     };
-    let mut text =
-        format!("{BOLD}Cursor {}{BOLD:#}{DIM} · {payer}{read}{DIM:#}\n\n", plan_name(reading));
+    let mut text = format!(
+        "{BOLD}Cursor {}{BOLD:#}{DIM} · {payer}{read}{DIM:#}\n\n",
+        plan_name(reading)
+    );
     let cells = (width.saturating_sub(COLUMN + 32)).clamp(6, 30);
-    for Gauge { label, pct, style, detail } in gauges(situation, reading) {
+    for Gauge {
+        label,
+        pct,
+        style,
+        detail,
+    } in gauges(situation, reading)
+    {
         text += &match pct {
             None => labelled(label, &detail, COLUMN, width),
             Some(pct) => {
@@ -92,8 +119,10 @@ pub fn figures(env: &Environment, situation: &Situation, reading: &Reading) -> S
                     terminal::meter(pct, cells, style.unwrap_or(urgency(pct))),
                     short_percent(pct),
                 );
-                let line =
-                    format!("  {label:<pad$}{meter} {BOLD}{pct:>4}%{BOLD:#}", pad = COLUMN - 2);
+                let line = format!(
+                    "  {label:<pad$}{meter} {BOLD}{pct:>4}%{BOLD:#}",
+                    pad = COLUMN - 2
+                );
                 if detail.is_empty() {
                     line + "\n"
                 } else {
@@ -114,14 +143,27 @@ struct Gauge {
 }
 
 fn gauges(situation: &Situation, reading: &Reading) -> Vec<Gauge> {
-    let gauge = |label, pct, detail: String| Gauge { label, pct, style: None, detail };
+    let gauge = |label, pct, detail: String| Gauge {
+        label,
+        pct,
+        style: None,
+        detail,
+    };
     let total = reading.used_pct();
     let mut gauges = match reading.allowance {
         Allowance::Requests { used, limit } => {
             vec![gauge("Requests", total, format!("{used} of {limit}"))]
         }
-        Allowance::Dollars { used, limit, shared } => {
-            vec![gauge(if shared { "Team pool" } else { "Included" }, total, spent(used, limit))]
+        Allowance::Dollars {
+            used,
+            limit,
+            shared,
+        } => {
+            vec![gauge(
+                if shared { "Team pool" } else { "Included" },
+                total,
+                spent(used, limit),
+            )]
         }
         Allowance::Unlimited => vec![gauge("Included", None, "unlimited".into())],
         Allowance::Pools(pools) => {
@@ -144,10 +186,19 @@ fn gauges(situation: &Situation, reading: &Reading) -> Vec<Gauge> {
         let detail = format!("resets {}, {left}", times::day(period.end));
         gauges.push(Gauge {
             style: Some(ACCENT),
-            ..gauge("Time", Some(100.0 * period.share_elapsed(situation.now)), detail)
+            ..gauge(
+                "Time",
+                Some(100.0 * period.share_elapsed(situation.now)),
+                detail,
+            )
         });
     }
-    let OnDemand { enabled, used, limit, .. } = reading.on_demand;
+    let OnDemand {
+        enabled,
+        used,
+        limit,
+        ..
+    } = reading.on_demand;
     let on_demand = match (enabled, used) {
         (Some(false), Some(used)) if used > Usd::ZERO => Some(format!("off, after {used}")),
         (Some(false), _) => Some("off".into()),
@@ -178,13 +229,20 @@ fn brief(amount: Usd) -> String {
 }
 
 fn plan_name(reading: &Reading) -> String {
-    let name = reading.membership.as_deref().unwrap_or("plan").replace("_plus", "+");
+    let name = reading
+        .membership
+        .as_deref()
+        .unwrap_or("plan")
+        .replace("_plus", "+");
     let capitalised = |word: &str| {
         word.char_indices()
             .map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c })
             .collect()
     };
-    name.split('_').map(capitalised).collect::<Vec<String>>().join(" ")
+    name.split('_')
+        .map(capitalised)
+        .collect::<Vec<String>>()
+        .join(" ")
 }
 
 fn outlook(pace: &Pace) -> String {
@@ -193,17 +251,28 @@ fn outlook(pace: &Pace) -> String {
     };
     let rate = pace
         .requests_per_day
-        .map_or(format!("{}%", short_percent(pct.0)), |requests| format!("{requests} requests"));
+        .map_or(format!("{}%", short_percent(pct.0)), |requests| {
+            format!("{requests} requests")
+        });
     let projected = short_percent(projected.0);
     match pace.runs_out_at {
         Some(at) => {
-            format!("{rate} a day runs out on {} ({projected}% by the reset).", times::day(at))
+            format!(
+                "{rate} a day runs out on {} ({projected}% by the reset).",
+                times::day(at)
+            )
         }
         None => format!("{rate} a day reaches {projected}% by the reset."),
     }
 }
 
-fn allowance(Pace { allowance_per_day: Figure(amount), allowance_unit, .. }: &Pace) -> String {
+fn allowance(
+    Pace {
+        allowance_per_day: Figure(amount),
+        allowance_unit,
+        ..
+    }: &Pace,
+) -> String {
     let amount = match *allowance_unit {
         "requests" => format!("{} requests", Figure(*amount)),
         "usd" => Usd::from_dollars(*amount).to_string(),
@@ -218,7 +287,11 @@ fn team(on_demand: OnDemand) -> Option<String> {
         .map(|cap| format!("A member's default cap is {}.", brief(cap)));
     let whole = on_demand.team_used.map(|used| match on_demand.team_limit {
         Some(limit) => {
-            format!("The whole team's on-demand is {} of {}.", brief(used), brief(limit))
+            format!(
+                "The whole team's on-demand is {} of {}.",
+                brief(used),
+                brief(limit)
+            )
         }
         None => format!("The whole team's on-demand is {}.", brief(used)),
     });
@@ -241,9 +314,16 @@ fn warning(notice: Notice, on_demand: OnDemand) -> Option<String> {
 
 /// The pool for named models can run out long before the total does.
 fn named_outlook(reading: &Reading, now: Timestamp) -> Option<String> {
-    let Allowance::Pools(pools) = reading.allowance else { return None };
+    let Allowance::Pools(pools) = reading.allowance else {
+        return None;
+    };
     let total_pct = pools.named_pct.filter(|named| *named > pools.total_pct)?;
-    let alone =
-        Reading { allowance: Allowance::Pools(Pools { total_pct, ..pools }), ..reading.clone() };
-    Some(format!(" Named models run out on {}.", times::day(Pace::of(&alone, now)?.runs_out_at?)))
+    let alone = Reading {
+        allowance: Allowance::Pools(Pools { total_pct, ..pools }),
+        ..reading.clone()
+    };
+    Some(format!(
+        " Named models run out on {}.",
+        times::day(Pace::of(&alone, now)?.runs_out_at?)
+    ))
 }

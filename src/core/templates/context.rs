@@ -8,14 +8,14 @@ use minijinja::value::{Enumerator, Object};
 
 use super::serialized;
 use crate::advice::Advice;
-use crate::budget::Standing;
-use crate::reminder::{Form, Reminder};
-use crate::situation::Situation;
-use crate::usage::{GROUPS, Usage};
+use crate::advice::reminder::{Form, Reminder};
+use crate::advice::usage::{GROUPS, Usage};
+use crate::settings::budget::BudgetStatus;
+use crate::state::situation::Situation;
 
 /// Where the words are going.
 #[derive(Clone, Copy, Default)]
-pub struct Occasion<'a> {
+pub struct EventInfo<'a> {
     /// The host's own name for the event.
     pub event: &'a str,
     pub model: Option<&'a str>,
@@ -30,12 +30,16 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn of(situation: &Situation, max_mode: bool, occasion: Occasion) -> Self {
-        Self::new(situation, &Usage::new(situation, &Advice::new(situation, max_mode)), occasion)
+    pub fn of(situation: &Situation, max_mode: bool, occasion: EventInfo) -> Self {
+        Self::new(
+            situation,
+            &Usage::new(situation, &Advice::new(situation, max_mode)),
+            occasion,
+        )
     }
 
     /// For a caller that already has the figures.
-    pub fn new(situation: &Situation, usage: &Usage, occasion: Occasion) -> Self {
+    pub fn new(situation: &Situation, usage: &Usage, occasion: EventInfo) -> Self {
         let added = vec![
             ("host", situation.host.key().into()),
             ("event", occasion.event.into()),
@@ -51,7 +55,10 @@ impl Context {
             ("reminder", Value::from_object(Unknown)),
             ("parts", Value::from_object(Unknown)),
         ];
-        Self { usage: serialized(usage), added }
+        Self {
+            usage: serialized(usage),
+            added,
+        }
     }
 
     pub fn with(mut self, name: &'static str, value: impl Into<Value>) -> Self {
@@ -59,12 +66,19 @@ impl Context {
         self
     }
 
-    pub fn with_budget(self, standing: &Standing) -> Self {
+    pub fn with_budget(self, standing: &BudgetStatus) -> Self {
         self.with("budget", serialized(standing))
     }
 
     pub fn with_reminder(&self, reminder: &Reminder) -> Self {
-        let Reminder { form, modes, ended, notice, rung, .. } = reminder;
+        let Reminder {
+            form,
+            modes,
+            ended,
+            notice,
+            rung,
+            ..
+        } = reminder;
         let described = Value::from_pairs([
             ("form", serialized(form)),
             ("short", (*form == Form::Short).into()),
@@ -104,7 +118,11 @@ impl Object for Context {
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
         let usage = self.usage.try_iter().into_iter().flatten();
-        Enumerator::Values(usage.chain(self.added.iter().map(|(name, _)| (*name).into())).collect())
+        Enumerator::Values(
+            usage
+                .chain(self.added.iter().map(|(name, _)| (*name).into()))
+                .collect(),
+        )
     }
 }
 

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::advice::Stance;
-use crate::environment::Environment;
-use crate::files;
-use crate::reminder::{Form, Reminder};
+use crate::advice::reminder::{Form, Reminder};
 use crate::settings::Settings;
+use crate::sys::environment::Environment;
+use crate::sys::files;
+use crate::sys::paths::OwnFolder;
 
 pub const PROJECT_FOLDER: &str = ".cursor/usage-templates";
 const TEMPLATE_LIMIT: u64 = 256 << 10;
@@ -63,8 +64,10 @@ impl Template {
     ];
 
     pub fn is_part_of(self, reminder: &Reminder) -> bool {
-        let exhausted =
-            reminder.modes.stance.map(|s| matches!(s, Stance::OrgPays | Stance::UserPays));
+        let exhausted = reminder
+            .modes
+            .stance
+            .map(|s| matches!(s, Stance::OrgPays | Stance::UserPays));
         match self {
             Self::Conserve => exhausted == Some(false),
             Self::Exhausted => exhausted == Some(true),
@@ -83,7 +86,10 @@ impl Template {
     }
 
     pub fn named(file_name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|template| template.file_name() == file_name)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|template| template.file_name() == file_name)
     }
 }
 
@@ -107,20 +113,36 @@ impl Lookup {
 
     /// `project` must be a canonical path.
     pub fn with_project(env: &Environment, project: Option<PathBuf>) -> Self {
-        let project =
-            project.map(|root| Folder { path: root.join(PROJECT_FOLDER), project: Some(root) });
-        let user = Folder { path: env.file("templates"), project: None };
-        Self(project.into_iter().chain([user]).filter(|folder| folder.path.is_dir()).collect())
+        let project = project.map(|root| Folder {
+            path: root.join(PROJECT_FOLDER),
+            project: Some(root),
+        });
+        let user = Folder {
+            path: env.subfolder(OwnFolder::Templates),
+            project: None,
+        };
+        Self(
+            project
+                .into_iter()
+                .chain([user])
+                .filter(|folder| folder.path.is_dir())
+                .collect(),
+        )
     }
 
     /// Each folder with a lookup of its own, so that one override does not hide another.
     pub fn each_folder(&self) -> impl Iterator<Item = (&Path, Self)> {
-        self.0.iter().map(|folder| (folder.path.as_path(), Self(vec![folder.clone()])))
+        self.0
+            .iter()
+            .map(|folder| (folder.path.as_path(), Self(vec![folder.clone()])))
     }
 
     /// The strongest override with this name, and its text.
     pub fn find(&self, name: &str) -> Result<Option<(PathBuf, String)>> {
-        ensure!(!name.contains(['/', '\\', ':']), "a template can include only files beside it");
+        ensure!(
+            !name.contains(['/', '\\', ':']),
+            "a template can include only files beside it"
+        );
         for Folder { path, project } in &self.0 {
             let path = path.join(name);
             if let Some(root) = project
@@ -148,9 +170,16 @@ impl Lookup {
 
 fn longest_tag(source: &str) -> usize {
     let longest = |(open, close)| {
-        source.split(close).filter_map(|part| Some(part.split_once(open)?.1.len())).max()
+        source
+            .split(close)
+            .filter_map(|part| Some(part.split_once(open)?.1.len()))
+            .max()
     };
-    [("{{", "}}"), ("{%", "%}")].into_iter().filter_map(longest).max().unwrap_or(0)
+    [("{{", "}}"), ("{%", "%}")]
+        .into_iter()
+        .filter_map(longest)
+        .max()
+        .unwrap_or(0)
 }
 
 /// The workspace's canonical path, if the user trusts it.

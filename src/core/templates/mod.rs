@@ -7,13 +7,13 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Serde, ValueKind};
 use minijinja::{AutoEscape, Error, ErrorKind, UndefinedBehavior, Value};
 
-pub use self::context::{Context, Occasion};
+pub use self::context::{Context, EventInfo};
 pub use self::lookup::{Lookup, PROJECT_FOLDER, Template, trusted_root};
-use crate::environment::Environment;
-use crate::money::Usd;
-use crate::reminder::Reminder;
+use crate::advice::reminder::Reminder;
 use crate::settings::Settings;
-use crate::text::Figure;
+use crate::sys::environment::Environment;
+use crate::units::money::Usd;
+use crate::units::text::Figure;
 
 /// Both hosts drop longer context, counted in UTF-16 units.
 const REMINDER_LIMIT: usize = 10_000;
@@ -32,20 +32,30 @@ impl Renderer {
 
     pub fn new(lookup: Lookup) -> Self {
         let mut engine = minijinja::Environment::new();
-        let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+        let syntax = SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .build();
         engine.set_syntax(syntax.unwrap_or_default());
         engine.set_auto_escape_callback(|_| AutoEscape::None);
         engine.set_undefined_behavior(UndefinedBehavior::SemiStrict);
         engine.set_fuel(Some(FUEL));
         engine.set_recursion_limit(100);
         engine.set_formatter(|out, _, value| Ok(out.write_str(&show(value))?));
-        engine.add_filter("usd", |dollars| known(dollars, |d| Usd::from_dollars(d).to_string()));
-        engine.add_filter("pct", |pct| known(pct, |pct| format!("{}%", short_percent(pct))));
+        engine.add_filter("usd", |dollars| {
+            known(dollars, |d| Usd::from_dollars(d).to_string())
+        });
+        engine.add_filter("pct", |pct| {
+            known(pct, |pct| format!("{}%", short_percent(pct)))
+        });
         engine.add_filter("meter", |pct| known(pct, meter));
         let included = lookup.clone();
         engine.set_loader(move |name| {
             let failed = |error| Error::new(ErrorKind::BadInclude, format!("{error:#}"));
-            let own = included.find(name).map_err(failed)?.map(|(_, source)| source);
+            let own = included
+                .find(name)
+                .map_err(failed)?
+                .map(|(_, source)| source);
             Ok(own.or_else(|| Template::named(name).map(|template| template.built_in().into())))
         });
         Self { engine, lookup }
@@ -61,10 +71,17 @@ impl Renderer {
 
     /// Renders the user's version of the template, or the built-in if there is none that works.
     pub fn render(&self, template: Template, context: &Context) -> String {
-        let render = |source: &str| self.render_source(template.file_name(), source, context).ok();
+        let render = |source: &str| {
+            self.render_source(template.file_name(), source, context)
+                .ok()
+        };
         let own = self.lookup.find(template.file_name()).ok().flatten();
         own.and_then(|(_, source)| render(&source))
-            .or_else(|| Some(template.built_in()).filter(|s| !s.is_empty()).and_then(render))
+            .or_else(|| {
+                Some(template.built_in())
+                    .filter(|s| !s.is_empty())
+                    .and_then(render)
+            })
             .unwrap_or_default()
     }
 
@@ -74,7 +91,9 @@ impl Renderer {
         source: &str,
         context: &Context,
     ) -> Result<String, Error> {
-        let text = self.engine.render_named_str(name, source, context.value())?;
+        let text = self
+            .engine
+            .render_named_str(name, source, context.value())?;
         Ok(cut(text.trim()).to_owned())
     }
 
@@ -88,7 +107,9 @@ impl Renderer {
     pub fn with_parts(&self, reminder: &Reminder, context: &Context) -> Context {
         let context = context.with_reminder(reminder);
         context.with_parts(Template::PARTS.map(|part| {
-            let text = part.is_part_of(reminder).then(|| self.render(part, &context));
+            let text = part
+                .is_part_of(reminder)
+                .then(|| self.render(part, &context));
             (part.name(), text.unwrap_or_default())
         }))
     }
@@ -106,7 +127,11 @@ fn show(value: &Value) -> String {
 
 /// Formats a figure, leaving an unknown one unknown rather than zero.
 fn known(figure: Value, format: impl Fn(f64) -> String) -> Result<Value, Error> {
-    if figure.is_none() { Ok(figure) } else { Ok(format(f64::try_from(figure)?).into()) }
+    if figure.is_none() {
+        Ok(figure)
+    } else {
+        Ok(format(f64::try_from(figure)?).into())
+    }
 }
 
 /// Whole, except that a small percent keeps the decimal that sets it apart from zero.

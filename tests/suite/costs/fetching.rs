@@ -15,8 +15,15 @@ fn a_server_that_ignores_dates_still_gives_the_breakdown() {
         for _ in 0..2 {
             let costs = cost_by(&cursor, "model");
             let cents = |usd: &Value| (usd.as_f64().unwrap() * 100.0).round() / 100.0;
-            let rounded = costs.as_object().unwrap().iter().map(|(key, usd)| (key, cents(usd)));
-            assert_eq!(rounded.collect::<Value>(), scenario(name)["expect_breakdown"]);
+            let rounded = costs
+                .as_object()
+                .unwrap()
+                .iter()
+                .map(|(key, usd)| (key, cents(usd)));
+            assert_eq!(
+                rounded.collect::<Value>(),
+                scenario(name)["expect_breakdown"]
+            );
             assert_eq!(totals(&cursor).0, 7);
         }
     }
@@ -26,8 +33,13 @@ fn a_server_that_ignores_dates_still_gives_the_breakdown() {
 fn a_team_member_asks_for_their_own_rows_or_for_none() {
     let cursor = Cursor::on("team-requests");
     totals(&cursor);
-    let [asked] = &cursor.requests(EVENTS)[..] else { panic!("one page is enough") };
-    assert_eq!(json!([asked.body["teamId"], asked.body["userId"]]), json!([4410277, 217676371]));
+    let [asked] = &cursor.requests(EVENTS)[..] else {
+        panic!("one page is enough")
+    };
+    assert_eq!(
+        json!([asked.body["teamId"], asked.body["userId"]]),
+        json!([4410277, 217676371])
+    );
     cursor.reply("/api/auth/me", 200, json!({}));
     assert_has(&fetch(&cursor, &[]).stderr, &["no user id"]);
     assert_eq!(cursor.requests(EVENTS).len(), 1);
@@ -52,16 +64,28 @@ fn later_runs_ask_only_for_the_last_days_and_take_revisions() {
 fn a_call_that_arrives_between_pages_shifts_nothing() {
     let events = (1..=6).map(|n| event(ago(n * 9000), 1));
     let late = Some(event(ago(5000), 10));
-    let (cursor, _) = Service { largest_page: Some(4), late, ..Service::of(events) }.start();
+    let (cursor, _) = Service {
+        largest_page: Some(4),
+        late,
+        ..Service::of(events)
+    }
+    .start();
     assert_eq!(totals(&cursor), (7, 16.0));
     let asked = cursor.requests(EVENTS);
-    assert!(asked.iter().all(|request| request.body["endDate"] == asked[0].body["endDate"]));
+    assert!(
+        asked
+            .iter()
+            .all(|request| request.body["endDate"] == asked[0].body["endDate"])
+    );
 }
 
 #[test]
 fn a_long_history_keeps_the_windows_before_a_failure() {
     let small = |n: i64| json!({"timestamp": ago(n * DAY / 8).to_string(), "chargedCents": 100});
-    let service = Service { replies_left: Some(8), ..Service::of((1..=10_001).map(small)) };
+    let service = Service {
+        replies_left: Some(8),
+        ..Service::of((1..=10_001).map(small))
+    };
     let (cursor, service) = service.start();
     let cut = fetch(&cursor, &["--json"]);
     assert_has(&cut.stderr, &["Cursor's history is incomplete", "503"]);
@@ -78,10 +102,17 @@ fn a_long_history_keeps_the_windows_before_a_failure() {
 fn a_list_that_is_short_or_endless_is_said_to_be() {
     let (row, cursor) = (event(ago(DAY), 1), Cursor::on("pro-bonus"));
     cursor.reply(EVENTS, 200, json!({"totalUsageEventsCount": 2}));
-    assert_has(&fetch(&cursor, &[]).fails(1), &["counted 2 calls but sent 0"]);
+    assert_has(
+        &fetch(&cursor, &[]).fails(1),
+        &["counted 2 calls but sent 0"],
+    );
     cursor.reply(EVENTS, 200, json!({"events": []}));
     assert_has(&fetch(&cursor, &[]).fails(1), &["no list of calls"]);
-    cursor.reply(EVENTS, 200, json!({"totalUsageEventsCount": 2, "usageEventsDisplay": [row]}));
+    cursor.reply(
+        EVENTS,
+        200,
+        json!({"totalUsageEventsCount": 2, "usageEventsDisplay": [row]}),
+    );
     let endless = fetch(&cursor, &["--json"]);
     assert_has(&endless.stderr, &["incomplete", "does not end"]);
     assert_eq!(endless.json()["totals"]["calls"], 1);
@@ -89,9 +120,15 @@ fn a_list_that_is_short_or_endless_is_said_to_be() {
 
 #[test]
 fn a_cost_falls_back_to_the_list_price_and_is_never_made_up() {
-    let bare = |model: &str| event(ago(DAY), 0).with("chargedCents", ()).with("model", model);
+    let bare = |model: &str| {
+        event(ago(DAY), 0)
+            .with("chargedCents", ())
+            .with("model", model)
+    };
     let (cursor, _) = Service::of([
-        bare("listed").with("tokenUsage.totalCents", 150).with("cursorTokenFee", "50"),
+        bare("listed")
+            .with("tokenUsage.totalCents", 150)
+            .with("cursorTokenFee", "50"),
         bare("shown").with("usageBasedCosts", "$1,000.50"),
         bare("silent"),
         event(0, 3).with("timestamp", ()),
@@ -100,20 +137,40 @@ fn a_cost_falls_back_to_the_list_price_and_is_never_made_up() {
     let costs = json!({"listed": 2, "shown": 1000.5, "silent": 0, "composer-2.5": 3});
     assert_eq!(cost_by(&cursor, "model"), costs);
     assert_eq!(cost_by(&cursor, "day")["unknown"], 3);
-    assert_has(&fetch(&cursor, &["--by", "model"]).ok(), &["unpriced", "≥$1,005.50", "to silent"]);
+    assert_has(
+        &fetch(&cursor, &["--by", "model"]).ok(),
+        &["unpriced", "≥$1,005.50", "to silent"],
+    );
 }
 
 #[test]
 fn billing_v2_is_read_in_windows_and_pages() {
     let mut items = Vec::from_iter((0..250).map(|id| item(id, ago(DAY), "0.50")));
-    items.extend([item(300, ago(200 * DAY), "5"), item(301, ago(40 * DAY), "0.000")]);
-    let (cursor, service) = Service { items: Some(items), repeats: 2, ..Service::of([]) }.start();
+    items.extend([
+        item(300, ago(200 * DAY), "5"),
+        item(301, ago(40 * DAY), "0.000"),
+    ]);
+    let (cursor, service) = Service {
+        items: Some(items),
+        repeats: 2,
+        ..Service::of([])
+    }
+    .start();
     assert_eq!([totals(&cursor), totals(&cursor)], [(252, 130.0); 2]);
     let all = &fetch(&cursor, &["--json"]).json()["totals"];
-    assert_eq!(json!(COUNTS.map(|key| &all[key])), json!([252, 504, 756, 1008]));
-    assert_eq!(json!([all["on_demand_usd"], all["unpriced_models"]]), json!([130, ["gpt-5.5"]]));
+    assert_eq!(
+        json!(COUNTS.map(|key| &all[key])),
+        json!([252, 504, 756, 1008])
+    );
+    assert_eq!(
+        json!([all["on_demand_usd"], all["unpriced_models"]]),
+        json!([130, ["gpt-5.5"]])
+    );
     service.lock().unwrap().items = None;
-    assert_has(&fetch(&cursor, &[]).stderr, &["may lack calls since", "404"]);
+    assert_has(
+        &fetch(&cursor, &[]).stderr,
+        &["may lack calls since", "404"],
+    );
 }
 
 #[test]
@@ -130,7 +187,10 @@ fn an_account_that_is_moved_to_billing_v2_keeps_both_parts() {
 #[test]
 fn an_outage_of_billing_v2_is_not_taken_for_no_spend() {
     let (cursor, _) = Service::of([event(ago(60 * DAY), 1)]).start();
-    cursor.handle("/api/dashboard/v2/query-billing-items", |_| json!({"status": 503, "body": ""}));
+    cursor.handle(
+        "/api/dashboard/v2/query-billing-items",
+        |_| json!({"status": 503, "body": ""}),
+    );
     assert_has(&fetch(&cursor, &[]).stderr, &["is incomplete", "503"]);
 }
 
@@ -138,7 +198,11 @@ fn an_outage_of_billing_v2_is_not_taken_for_no_spend() {
 fn a_call_that_both_services_list_counts_once_whichever_is_first() {
     let time = ago(DAY);
     let items = Some(vec![item(1, time + 5, "1")]);
-    let (cursor, service) = Service { items, ..Service::of([]) }.start();
+    let (cursor, service) = Service {
+        items,
+        ..Service::of([])
+    }
+    .start();
     assert_eq!(totals(&cursor), (1, 1.0));
     service.lock().unwrap().events.push(event(time, 1));
     assert_eq!(cost_by(&cursor, "session"), json!({"c1": 1}));
@@ -196,9 +260,15 @@ proptest! {
 fn pointers(value: &Value, at: &str) -> Vec<String> {
     let inner: Vec<_> = match value {
         Value::Object(members) => members.iter().map(|(key, v)| (key.clone(), v)).collect(),
-        Value::Array(items) => items.iter().enumerate().map(|(n, v)| (n.to_string(), v)).collect(),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .map(|(n, v)| (n.to_string(), v))
+            .collect(),
         _ => vec![],
     };
-    let deeper = inner.iter().flat_map(|(key, value)| pointers(value, &format!("{at}/{key}")));
+    let deeper = inner
+        .iter()
+        .flat_map(|(key, value)| pointers(value, &format!("{at}/{key}")));
     deeper.chain(inner.is_empty().then(|| at.into())).collect()
 }

@@ -11,7 +11,11 @@ use crate::support::{CLI, assert_has};
 
 fn start_report(home: &Home) -> Child {
     let mut command = home.command(CLI);
-    command.args(["report", "--source", "claude", "--json"]).stdout(Stdio::piped()).spawn().unwrap()
+    command
+        .args(["report", "--source", "claude", "--json"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 #[test]
@@ -33,12 +37,19 @@ fn a_ledger_of_the_first_format_opens_whole_and_knows_its_calls_again() {
     let before = report(&home, &["--by", "session"]);
     let totals = ["input_tokens", "output_tokens", "cost_usd"].map(|key| &before["totals"][key]);
     assert_eq!(json!(totals), json!([261_294, 10_139, 1.252927]));
-    for sample in ["advisor-and-compaction", "constant-message-id", "streamed-partials"] {
+    for sample in [
+        "advisor-and-compaction",
+        "constant-message-id",
+        "streamed-partials",
+    ] {
         home.set("CLAUDE_CONFIG_DIR", fixture("transcripts").join(sample));
         assert_eq!(report(&home, &["--by", "session"]), before);
     }
     let projects = super::service::cost_by(&home, "project");
-    assert_eq!(projects, json!({"/home/dev/shop": 13.8058, "unattributed": 17.3942}));
+    assert_eq!(
+        projects,
+        json!({"/home/dev/shop": 13.8058, "unattributed": 17.3942})
+    );
 }
 
 #[cfg(unix)]
@@ -57,7 +68,10 @@ fn only_new_bytes_are_read() {
     assert_eq!(cost(&home), 300.0);
     // This call would be counted if the middle of the file were read again.
     let path = format!("{FOLDER}/s1.jsonl");
-    home.write(&path, home.read(&path).replace("msg_150", "msg_999") + &jsonl([call(1)]));
+    home.write(
+        &path,
+        home.read(&path).replace("msg_150", "msg_999") + &jsonl([call(1)]),
+    );
     assert_eq!(cost(&home), 303.0);
 }
 
@@ -65,7 +79,12 @@ fn only_new_bytes_are_read() {
 fn a_rewritten_or_shortened_file_is_read_again_and_its_old_calls_stay() {
     let home = home_with([call(1), call(2)]);
     assert_eq!(cost(&home), 6.0);
-    for (ids, total) in [(&[1, 3][..], 9.0), (&[4], 12.0), (&[5, 4, 1], 15.0), (&[], 15.0)] {
+    for (ids, total) in [
+        (&[1, 3][..], 9.0),
+        (&[4], 12.0),
+        (&[5, 4, 1], 15.0),
+        (&[], 15.0),
+    ] {
         // Some file systems keep coarse times.
         std::thread::sleep(Duration::from_millis(20));
         home.write(&format!("{FOLDER}/s1.jsonl"), jsonl(ids.iter().map(call)));
@@ -86,7 +105,10 @@ fn a_kill_at_any_moment_loses_and_doubles_nothing() {
         if rounds == 1 {
             fs::remove_dir_all(home.path(".cursor-usage")).unwrap();
         }
-        home.write(&format!("{FOLDER}/s1.jsonl"), jsonl((0..CALLS * rounds).map(call)));
+        home.write(
+            &format!("{FOLDER}/s1.jsonl"),
+            jsonl((0..CALLS * rounds).map(call)),
+        );
         let mut child = start_report(&home);
         std::thread::sleep(whole_run * step / 15);
         child.kill().and_then(|()| child.wait()).unwrap();
@@ -98,7 +120,11 @@ fn a_kill_at_any_moment_loses_and_doubles_nothing() {
 fn processes_at_once_agree() {
     let home = Home::new();
     for round in 1..=3 {
-        append(&home, "s1", jsonl((0..1000).map(|number| call(format!("{round}_{number}")))));
+        append(
+            &home,
+            "s1",
+            jsonl((0..1000).map(|number| call(format!("{round}_{number}")))),
+        );
         let rivals: Vec<_> = (0..6).map(|_| start_report(&home)).collect();
         for rival in rivals {
             let report: Value =
@@ -118,9 +144,18 @@ fn a_damaged_foreign_or_newer_ledger_is_reported_and_left_alone() {
     }
     type Spoil = fn(&Path);
     let spoilers: [(Spoil, _); 4] = [
-        (|path| fs::write(path, "not a database, but long enough to be one").unwrap(), "damaged"),
-        (|path| fs::write(path, &fs::read(path).unwrap()[..9000]).unwrap(), "damaged"),
-        (|path| run_sql(path, "PRAGMA user_version = 2"), "newer cursor-usage"),
+        (
+            |path| fs::write(path, "not a database, but long enough to be one").unwrap(),
+            "damaged",
+        ),
+        (
+            |path| fs::write(path, &fs::read(path).unwrap()[..9000]).unwrap(),
+            "damaged",
+        ),
+        (
+            |path| run_sql(path, "PRAGMA user_version = 2"),
+            "newer cursor-usage",
+        ),
         (
             |path| run_sql(path, "PRAGMA application_id = 0; PRAGMA user_version = 0"),
             "not a ledger",
@@ -153,7 +188,10 @@ fn damage_to_any_page_stops_a_report_from_writing() {
         let mut damaged = sound.clone();
         damaged[page..page + 4096].fill(0xaa);
         home.write(LEDGER, &damaged);
-        assert_has(&home.run(&["report", "--source", "claude"]).fails(1), &["damaged"]);
+        assert_has(
+            &home.run(&["report", "--source", "claude"]).fails(1),
+            &["damaged"],
+        );
         assert!(fs::read(home.path(LEDGER)).unwrap() == damaged);
     }
 }
@@ -170,7 +208,14 @@ fn a_read_only_home_still_gives_the_whole_report() {
     append(&home, "s2", jsonl([call(2)]));
     // Root may write anywhere, so it runs a copy of the program as nobody.
     let program = home.path("cursor-usage");
-    assert!(home.command("cp").arg(CLI).arg(&program).status().unwrap().success());
+    assert!(
+        home.command("cp")
+            .arg(CLI)
+            .arg(&program)
+            .status()
+            .unwrap()
+            .success()
+    );
     let set_mode =
         |path: &Path, mode| fs::set_permissions(path, PermissionsExt::from_mode(mode)).unwrap();
     set_mode(home.root.parent().unwrap(), 0o755);
@@ -180,10 +225,15 @@ fn a_read_only_home_still_gives_the_whole_report() {
     if program.metadata().unwrap().uid() == 0 {
         command.uid(65534);
     }
-    let outcome =
-        crate::support::run(command.args(["report", "--source", "claude", "--json"]), b"");
+    let outcome = crate::support::run(
+        command.args(["report", "--source", "claude", "--json"]),
+        b"",
+    );
     set_mode(&home.path(".cursor-usage"), 0o700);
-    assert_eq!((outcome.code, &outcome.json()["totals"]["cost_usd"]), (0, &json!(6)));
+    assert_eq!(
+        (outcome.code, &outcome.json()["totals"]["cost_usd"]),
+        (0, &json!(6))
+    );
     assert_has(&outcome.stderr, &["not saved", "ledger.db", "permissions"]);
 }
 
@@ -192,5 +242,8 @@ fn without_room_for_a_ledger_a_report_works_and_tracking_fails() {
     let home = home_with([call(1)]);
     home.write(".cursor-usage", "a file in the folder's place");
     assert_eq!(cost(&home), 3.0);
-    assert_has(&track(&home, "s1", &[]).fails(1), &["could not create", "ledger.db"]);
+    assert_has(
+        &track(&home, "s1", &[]).fails(1),
+        &["could not create", "ledger.db"],
+    );
 }

@@ -23,8 +23,12 @@ use crate::support::{Home, fixture};
 
 const FOLDER: &str = ".claude/projects/-work-shop";
 const LEDGER: &str = ".cursor-usage/ledger.db";
-const COUNTS: [&str; 4] =
-    ["input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+const COUNTS: [&str; 4] = [
+    "input_tokens",
+    "output_tokens",
+    "cache_creation_input_tokens",
+    "cache_read_input_tokens",
+];
 
 /// A finished call of session `s1` that costs $3: a million input tokens of Sonnet 4.6.
 fn call(id: impl std::fmt::Display) -> Value {
@@ -51,7 +55,9 @@ trait With {
 
 impl With for Value {
     fn with(mut self, path: &str, value: impl Into<Value>) -> Self {
-        *path.split('.').fold(&mut self, |object, key| &mut object[key]) = value.into();
+        *path
+            .split('.')
+            .fold(&mut self, |object, key| &mut object[key]) = value.into();
         self
     }
 }
@@ -64,7 +70,11 @@ fn jsonl(lines: impl IntoIterator<Item = Value>) -> String {
 fn append(home: &Home, name: &str, text: impl AsRef<[u8]>) -> PathBuf {
     let path = home.path(&format!("{FOLDER}/{name}.jsonl"));
     fs::create_dir_all(path.parent().unwrap()).unwrap();
-    let mut file = fs::File::options().create(true).append(true).open(&path).unwrap();
+    let mut file = fs::File::options()
+        .create(true)
+        .append(true)
+        .open(&path)
+        .unwrap();
     file.write_all(text.as_ref()).unwrap();
     path
 }
@@ -100,7 +110,8 @@ fn costs(home: &Home, args: &[&str]) -> Value {
 
 fn by_key(report: &Value) -> Value {
     let rows = report["rows"].as_array().unwrap().iter();
-    rows.map(|row| (row["key"].as_str().unwrap(), row["cost_usd"].clone())).collect()
+    rows.map(|row| (row["key"].as_str().unwrap(), row["cost_usd"].clone()))
+        .collect()
 }
 
 /// Runs `track` on the project's transcript of this name.

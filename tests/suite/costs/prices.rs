@@ -32,7 +32,10 @@ fn long_context_starts_one_token_above_the_threshold() {
         line.with("message.usage.input_tokens", tokens)
     };
     let home = home_with([haiku(100_000), haiku(100_001)]);
-    assert_eq!(costs(&home, &["--by", "session"]), json!({"100000": 0.01, "100001": 0.0500005}));
+    assert_eq!(
+        costs(&home, &["--by", "session"]),
+        json!({"100000": 0.01, "100001": 0.0500005})
+    );
 }
 
 #[test]
@@ -42,19 +45,30 @@ fn an_unknown_model_is_marked_in_every_output() {
     assert_eq!(report["totals"]["input_tokens"], 2_000_000);
     assert_eq!(report["rows"][0]["unpriced_models"], json!(["claude-next"]));
     let table = home.run(&["report", "--source", "claude"]).ok();
-    assert_has(&table, &["≥$3.00", "unpriced tokens of claude-next", "list prices"]);
-    assert_has(&home.run(&["report", "--source", "claude", "--csv"]).ok(), &[",3,,claude-next"]);
+    assert_has(
+        &table,
+        &["≥$3.00", "unpriced tokens of claude-next", "list prices"],
+    );
+    assert_has(
+        &home.run(&["report", "--source", "claude", "--csv"]).ok(),
+        &[",3,,claude-next"],
+    );
     assert_has(
         &track(&home, "s1", &[]).ok(),
         &["**$3.000000** + unpriced", "| unpriced |", "list prices"],
     );
-    assert_eq!(track(&home, "s1", &["--json"]).json()["byModel"]["claude-next"]["unpriced"], true);
+    assert_eq!(
+        track(&home, "s1", &["--json"]).json()["byModel"]["claude-next"]["unpriced"],
+        true
+    );
 }
 
 #[test]
 fn the_users_prices_reprice_history_whose_transcripts_are_gone() {
     let next = |tokens: u32| {
-        call(tokens).with("message.model", "next").with("message.usage.input_tokens", tokens)
+        call(tokens)
+            .with("message.model", "next")
+            .with("message.usage.input_tokens", tokens)
     };
     let home = home_with([
         call(1).with("message.usage.output_tokens", 1_000_000),
@@ -69,7 +83,10 @@ fn the_users_prices_reprice_history_whose_transcripts_are_gone() {
         FILE,
         json!({"models": [{"id": "claude-sonnet-4-6", "input": 1}, added]}).to_string(),
     );
-    assert_eq!(costs(&home, &["--by", "model"]), json!({"claude-sonnet-4-6": 16, "next": 11}));
+    assert_eq!(
+        costs(&home, &["--by", "model"]),
+        json!({"claude-sonnet-4-6": 16, "next": 11})
+    );
     fs::remove_file(home.path(FILE)).unwrap();
     assert_eq!(cost(&home), 18.0);
 }
@@ -79,9 +96,15 @@ fn tokens_without_a_rate_stay_unpriced() {
     let home = home_with([call(1)
         .with("message.model", "next")
         .with("message.usage.cache_read_input_tokens", 9)]);
-    home.write(FILE, r#"{"models": [{"id": "next", "input": 2, "output": 8}]}"#);
+    home.write(
+        FILE,
+        r#"{"models": [{"id": "next", "input": 2, "output": 8}]}"#,
+    );
     let totals = &report(&home, &[])["totals"];
-    assert_eq!((&totals["cost_usd"], &totals["unpriced_models"]), (&json!(2), &json!(["next"])));
+    assert_eq!(
+        (&totals["cost_usd"], &totals["unpriced_models"]),
+        (&json!(2), &json!(["next"]))
+    );
 }
 
 #[test]
@@ -104,22 +127,43 @@ fn the_file_may_be_saved_as_people_save_it_or_be_cost_tracks() {
 fn a_mistake_in_the_file_is_named() {
     let home = home_with([call(1)]);
     for (models, cause) in [
-        (r#"[{"id": "claude-opus-5", "inptu": 1}]"#, "claude-opus-5: unknown key \"inptu\""),
-        (r#"[{"id": "claude-opus-5", "input": -1}]"#, "\"input\" is -1"),
-        (r#"[{"id": "claude-opus-5", "input": "2,5"}]"#, "write a number"),
-        (r#"[{"id": "next", "input": 1}]"#, "next: give \"input\" and \"output\""),
+        (
+            r#"[{"id": "claude-opus-5", "inptu": 1}]"#,
+            "claude-opus-5: unknown key \"inptu\"",
+        ),
+        (
+            r#"[{"id": "claude-opus-5", "input": -1}]"#,
+            "\"input\" is -1",
+        ),
+        (
+            r#"[{"id": "claude-opus-5", "input": "2,5"}]"#,
+            "write a number",
+        ),
+        (
+            r#"[{"id": "next", "input": 1}]"#,
+            "next: give \"input\" and \"output\"",
+        ),
         (r#"[{"input": 1}]"#, "model 1 has no \"id\""),
         ("[", "not valid JSON"),
     ] {
         home.write(FILE, format!("{{\"models\": {models}}}"));
-        assert_has(&home.run(&["report", "--source", "claude"]).fails(1), &["prices.json", cause]);
+        assert_has(
+            &home.run(&["report", "--source", "claude"]).fails(1),
+            &["prices.json", cause],
+        );
     }
 }
 
 #[test]
 fn the_manuals_example_works() {
     let manual = include_str!("../../../docs/reports.md");
-    let example = manual.split("```jsonc").nth(1).unwrap().split("```").next().unwrap();
+    let example = manual
+        .split("```jsonc")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
     let home = home_with([call(1), call(2).with("message.model", "our-gateway-model")]);
     home.write(FILE, example);
     assert_eq!(

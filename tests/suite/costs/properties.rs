@@ -24,9 +24,18 @@ struct Line {
 
 fn lines() -> impl Strategy<Value = Vec<Line>> {
     let (request, flag) = (prop::option::of(0..3u8), prop::bool::weighted);
-    let parts = (0..4u8, request, 1..3u64, 0..3u64, flag(0.25), flag(0.6), 1..5u8, 0..3usize);
-    let line =
-        parts.prop_map(|(message, request, input, output, finished, sidechain, day, file)| Line {
+    let parts = (
+        0..4u8,
+        request,
+        1..3u64,
+        0..3u64,
+        flag(0.25),
+        flag(0.6),
+        1..5u8,
+        0..3usize,
+    );
+    let line = parts.prop_map(
+        |(message, request, input, output, finished, sidechain, day, file)| Line {
             message,
             request,
             input,
@@ -35,14 +44,18 @@ fn lines() -> impl Strategy<Value = Vec<Line>> {
             sidechain,
             day,
             file,
-        });
+        },
+    );
     vec(line, 1..40)
 }
 
 fn written(line: &Line) -> Value {
     call(line.message)
         .with("requestId", line.request.map(|id| format!("req_{id}")))
-        .with("message.usage", json!({"input_tokens": line.input, "output_tokens": line.output}))
+        .with(
+            "message.usage",
+            json!({"input_tokens": line.input, "output_tokens": line.output}),
+        )
         .with("message.stop_reason", line.finished.then_some("end_turn"))
         .with("isSidechain", line.sidechain)
         .with("timestamp", format!("2026-12-0{}T09:00:00Z", line.day))
@@ -52,15 +65,24 @@ fn written(line: &Line) -> Value {
 fn by_the_rules(lines: &[Line]) -> BTreeMap<String, [u64; 3]> {
     let mut keys = BTreeMap::<_, Vec<&Line>>::new();
     for line in lines {
-        let superseded = lines.iter().any(|other| other.message == line.message && other.finished);
+        let superseded = lines
+            .iter()
+            .any(|other| other.message == line.message && other.finished);
         if line.request.is_some() || line.finished || !superseded {
-            keys.entry((line.message, line.request.ok_or(line.input))).or_default().push(line);
+            keys.entry((line.message, line.request.ok_or(line.input)))
+                .or_default()
+                .push(line);
         }
     }
-    let calls = Vec::from_iter(keys.values().map(|lines| Line {
-        day: lines.iter().map(|line| line.day).min().unwrap(),
-        sidechain: lines.iter().all(|line| line.sidechain),
-        ..**lines.iter().max_by_key(|line| line.input + line.output).unwrap()
+    let calls = Vec::from_iter(keys.values().map(|lines| {
+        Line {
+            day: lines.iter().map(|line| line.day).min().unwrap(),
+            sidechain: lines.iter().all(|line| line.sidechain),
+            ..**lines
+                .iter()
+                .max_by_key(|line| line.input + line.output)
+                .unwrap()
+        }
     }));
     let mut days = BTreeMap::<_, [u64; 3]>::new();
     for call in &calls {

@@ -56,7 +56,10 @@ pub type Shared = Arc<Mutex<Service>>;
 
 impl Service {
     pub fn of(events: impl IntoIterator<Item = Value>) -> Self {
-        Self { events: events.into_iter().collect(), ..Self::default() }
+        Self {
+            events: events.into_iter().collect(),
+            ..Self::default()
+        }
     }
 
     pub fn start(self) -> (Cursor, Shared) {
@@ -110,7 +113,9 @@ impl Service {
             |row: &&Value| (start..=end).contains(&time(row["eventTime"].as_str().unwrap()));
         let items = self.items.as_ref().filter(|_| end - start <= 31 * DAY)?;
         let rows = Vec::from_iter(items.iter().filter(within));
-        let first: usize = query.get("cursor").map_or(0, |cursor| cursor.parse().unwrap());
+        let first: usize = query
+            .get("cursor")
+            .map_or(0, |cursor| cursor.parse().unwrap());
         let last = rows.len().min(first + 100);
         let next = (last < rows.len()).then(|| (last - self.repeats).to_string());
         Some(json!({"data": rows[first..last], "pagination": {"nextCursor": next}}))
@@ -127,7 +132,10 @@ pub fn totals(home: &Home) -> (u64, f64) {
     let outcome = fetch(home, &["--json"]);
     assert_eq!((outcome.code, &*outcome.stderr), (0, ""));
     let totals = &outcome.json()["totals"];
-    (totals["calls"].as_u64().unwrap(), totals["cost_usd"].as_f64().unwrap())
+    (
+        totals["calls"].as_u64().unwrap(),
+        totals["cost_usd"].as_f64().unwrap(),
+    )
 }
 
 #[track_caller]

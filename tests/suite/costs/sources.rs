@@ -21,7 +21,12 @@ fn both() -> (Cursor, Shared) {
 /// Chats that the hook saw in `~/shop`, under a fresh reading so that it starts nothing.
 fn chats_in_shop() -> Cursor {
     let chat = |id: Value, dollars| event(ago(DAY), dollars).with("conversationId", id);
-    let calls = [(json!("c1"), 1), (json!("c2"), 2), (json!("unseen"), 4), (Value::Null, 8)];
+    let calls = [
+        (json!("c1"), 1),
+        (json!("c2"), 2),
+        (json!("unseen"), 4),
+        (Value::Null, 8),
+    ];
     let (cursor, _) = Service::of(calls.map(|(id, dollars)| chat(id, dollars))).start();
     cursor.usage();
     cursor.fire(PROMPT, "c1");
@@ -37,7 +42,8 @@ fn chat_files(home: &Home) -> Vec<PathBuf> {
 fn prune_a_month_later(home: &Home) -> crate::support::Outcome {
     for path in chat_files(home) {
         let file = fs::File::options().write(true).open(path).unwrap();
-        file.set_modified(SystemTime::now() - Duration::from_secs(30 * 86_400)).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(30 * 86_400))
+            .unwrap();
     }
     home.run(&["refresh"])
 }
@@ -45,7 +51,10 @@ fn prune_a_month_later(home: &Home) -> crate::support::Outcome {
 #[track_caller]
 fn assert_attributed(home: &Home) {
     let shop = home.path("shop");
-    assert_eq!(cost_by(home, "project"), json!({shop.to_str().unwrap(): 3, "unattributed": 12}));
+    assert_eq!(
+        cost_by(home, "project"),
+        json!({shop.to_str().unwrap(): 3, "unattributed": 12})
+    );
 }
 
 #[test]
@@ -59,14 +68,30 @@ fn both_sources_appear_labelled_with_the_on_demand_part() {
     }
     assert_eq!(brief(&report["totals"]), json!([null, 10, 5]));
     let csv = cursor.run(&["report", "--csv"]).ok();
-    assert_has(&csv, &["cost_usd,on_demand_usd", "2025-01-01,cursor,2,20,40,0,0,0,7,5,"]);
+    assert_has(
+        &csv,
+        &[
+            "cost_usd,on_demand_usd",
+            "2025-01-01,cursor,2,20,40,0,0,0,7,5,",
+        ],
+    );
     for width in [40, 60, 80] {
-        let table = cursor.set("COLUMNS", width.to_string()).run(&["report"]).ok();
+        let table = cursor
+            .set("COLUMNS", width.to_string())
+            .run(&["report"])
+            .ok();
         assert!(table.lines().all(|line| line.width() <= width), "{table}");
-        assert_has(&table, &["Cursor cost by day", "$7.00 $5.00", "What Cursor debited"]);
+        assert_has(
+            &table,
+            &["Cursor cost by day", "$7.00 $5.00", "What Cursor debited"],
+        );
         assert_has(&table, &["Claude Code cost by day", "$3.00", "list prices"]);
     }
-    assert_eq!(cursor.requests(EVENTS).len(), 1, "a fetch is fresh for a while");
+    assert_eq!(
+        cursor.requests(EVENTS).len(),
+        1,
+        "a fetch is fresh for a while"
+    );
     let later = fetch(&cursor, &["--json", "--since", "2025-01-02"]).json();
     assert_eq!(brief(&later["totals"]), json!([null, 0, 0]));
 }
@@ -76,14 +101,20 @@ fn one_source_failing_does_not_hide_the_other() {
     let (cursor, service) = both();
     service.lock().unwrap().replies_left = Some(0);
     let outcome = cursor.run(&["report", "--json"]);
-    assert_eq!((outcome.code, &outcome.json()["totals"]["cost_usd"]), (0, &json!(3)));
+    assert_eq!(
+        (outcome.code, &outcome.json()["totals"]["cost_usd"]),
+        (0, &json!(3))
+    );
     assert_has(&outcome.stderr, &["Cursor is left out", "503"]);
     assert_has(&fetch(&cursor, &[]).fails(1), &["503"]);
 
     service.lock().unwrap().replies_left = None;
     cursor.write(".cursor-usage/prices.json", "{");
     let outcome = cursor.run(&["report", "--json"]);
-    assert_eq!((outcome.code, &outcome.json()["totals"]["cost_usd"]), (0, &json!(7)));
+    assert_eq!(
+        (outcome.code, &outcome.json()["totals"]["cost_usd"]),
+        (0, &json!(7))
+    );
     assert_has(&outcome.stderr, &["Claude Code is left out", "prices.json"]);
 }
 
@@ -95,7 +126,10 @@ fn a_tool_that_is_not_in_use_is_not_mentioned() {
         assert_eq!(outcome.stderr, "");
         assert!(!outcome.ok().contains(unused));
     }
-    assert_has(&fetch(&claude_only, &[]).fails(1), &["no Cursor sign-in", "login"]);
+    assert_has(
+        &fetch(&claude_only, &[]).fails(1),
+        &["no Cursor sign-in", "login"],
+    );
 }
 
 #[test]
@@ -103,15 +137,20 @@ fn accounts_stay_apart_and_outlast_an_outage_or_a_sign_out() {
     let (cursor, service) = both();
     assert_eq!(totals(&cursor), (2, 7.0));
     cursor.sign_in(&scenario("pro-bonus"));
-    *service.lock().unwrap() =
-        Service { replies_left: Some(0), ..Service::of([event(ago(DAY), 1)]) };
+    *service.lock().unwrap() = Service {
+        replies_left: Some(0),
+        ..Service::of([event(ago(DAY), 1)])
+    };
     assert_has(&fetch(&cursor, &[]).fails(1), &["503"]);
     service.lock().unwrap().replies_left = None;
     assert_eq!(totals(&cursor), (1, 1.0));
 
     let shows = |dollars: u32, cause: &str| {
         let outcome = fetch(&cursor, &["--json"]);
-        assert_eq!((outcome.code, &outcome.json()["totals"]["cost_usd"]), (0, &json!(dollars)));
+        assert_eq!(
+            (outcome.code, &outcome.json()["totals"]["cost_usd"]),
+            (0, &json!(dollars))
+        );
         assert_has(&outcome.stderr, &["may lack calls since", cause]);
     };
     cursor.sign_in(&scenario("pro-plus-two-pools"));
@@ -130,7 +169,10 @@ fn any_report_saves_where_each_chat_took_place() {
     assert_attributed(&cursor);
     let chats = json!({"c1": 1, "c2": 2, "unseen": 4, "unattributed": 8});
     assert_eq!(cost_by(&cursor, "session"), chats);
-    assert_has(&fetch(&cursor, &["--by", "session"]).ok(), &["c2 shop", "unseen unattributed"]);
+    assert_has(
+        &fetch(&cursor, &["--by", "session"]).ok(),
+        &["c2 shop", "unseen unattributed"],
+    );
     assert_attributed(&chats_in_shop());
 }
 

@@ -6,7 +6,9 @@ use super::*;
 use crate::support::{CLI, assert_has, run};
 
 fn track_sample(name: &str, session: &str, args: &[&str]) -> String {
-    home_with_sample(name).run(&[&["track", "--session", session], args].concat()).ok()
+    home_with_sample(name)
+        .run(&[&["track", "--session", session], args].concat())
+        .ok()
 }
 
 const PLAIN: &str = "6513270e-269e-4d37-b2a7-4de452e6b438";
@@ -15,7 +17,13 @@ const PLAIN: &str = "6513270e-269e-4d37-b2a7-4de452e6b438";
 fn the_record_has_cost_tracks_keys_in_its_order() {
     let record: Value =
         serde_json::from_str(&track_sample("plain-session", PLAIN, &["--json"])).unwrap();
-    let keys: Vec<_> = record.as_object().unwrap().keys().map(String::as_str).take(9).collect();
+    let keys: Vec<_> = record
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .take(9)
+        .collect();
     let expected =
         "sessionId cwd startedAt endedAt messageCount byModel byTier total_cost_usd capturedAt";
     assert_eq!(keys.join(" "), expected);
@@ -25,7 +33,10 @@ fn the_record_has_cost_tracks_keys_in_its_order() {
     );
     let tiers = r#"{"haiku":0,"sonnet":0.061302,"opus":0.1149525,"fable":0,"unknown":0}"#;
     assert_eq!(record["byTier"].to_string(), tiers);
-    assert_eq!((&record["sessionId"], &record["cwd"]), (&json!(PLAIN), &json!("/home/dev/shop")));
+    assert_eq!(
+        (&record["sessionId"], &record["cwd"]),
+        (&json!(PLAIN), &json!("/home/dev/shop"))
+    );
     assert_eq!(
         (&record["messageCount"], &record["claude_code_total_usd"]),
         (&json!(3), &json!(0.1762545))
@@ -69,12 +80,27 @@ fn times_span_all_lines_and_claude_codes_last_total_stands_beside_ours() {
 #[test]
 fn a_session_has_its_subagents_calls_and_not_its_parents() {
     for (sample, session, cost) in [
-        ("subagents-and-workflows", "0f650638-b5b9-4af3-8d45-6be06a56aac3", "0.291119"),
-        ("progress-and-side-question", "5f4ce302-51af-4074-bcc6-31418189ac45", "0.067080"),
+        (
+            "subagents-and-workflows",
+            "0f650638-b5b9-4af3-8d45-6be06a56aac3",
+            "0.291119",
+        ),
+        (
+            "progress-and-side-question",
+            "5f4ce302-51af-4074-bcc6-31418189ac45",
+            "0.067080",
+        ),
     ] {
-        assert_has(&track_sample(sample, session, &[]), &[&format!("**${cost}**")]);
+        assert_has(
+            &track_sample(sample, session, &[]),
+            &[&format!("**${cost}**")],
+        );
     }
-    let fork = track_sample("forked-session", "f18bde0e-8641-4b60-8ce3-b0cc1202952f", &[]);
+    let fork = track_sample(
+        "forked-session",
+        "f18bde0e-8641-4b60-8ce3-b0cc1202952f",
+        &[],
+    );
     assert_has(&fork, &["| Assistant messages | 1 |"]);
 }
 
@@ -83,16 +109,23 @@ fn the_newest_session_is_found_from_anywhere_in_its_project() {
     let home = Home::new();
     let inside = home.write("my_app.v2 项目/src/main.rs", "");
     let project = home.path("my_app.v2 项目");
-    let folder = project.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    for (name, session, age) in
-        [("old", "old", 90), ("new", "new", 60), ("agent-1", "new", 0), ("agent-2", "old", 0)]
-    {
+    let folder = project
+        .to_str()
+        .unwrap()
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    for (name, session, age) in [
+        ("old", "old", 90),
+        ("new", "new", 60),
+        ("agent-1", "new", 0),
+        ("agent-2", "old", 0),
+    ] {
         let path = home.write(
             &format!(".claude/projects/{folder}/{name}.jsonl"),
             jsonl([call(name).with("sessionId", session)]),
         );
         let file = fs::File::options().write(true).open(path).unwrap();
-        file.set_modified(SystemTime::now() - Duration::from_secs(age)).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(age))
+            .unwrap();
     }
     let command = || {
         let mut command = home.command(CLI);
@@ -102,34 +135,61 @@ fn the_newest_session_is_found_from_anywhere_in_its_project() {
     for record in [
         run(command().current_dir(inside.parent().unwrap()), b"").json(),
         run(command().env("TRACK_CWD", &project), b"").json(),
-        run(command().env("TRACK_CWD", "elsewhere").args(["--cwd", "my_app.v2 项目/"]), b"").json(),
+        run(
+            command()
+                .env("TRACK_CWD", "elsewhere")
+                .args(["--cwd", "my_app.v2 项目/"]),
+            b"",
+        )
+        .json(),
     ] {
-        assert_eq!((&record["sessionId"], &record["total_cost_usd"]), (&json!("new"), &json!(6)));
+        assert_eq!(
+            (&record["sessionId"], &record["total_cost_usd"]),
+            (&json!("new"), &json!(6))
+        );
     }
 }
 
 #[test]
 fn no_project_or_no_session_exits_2() {
     let home = home_with([call(1)]);
-    assert_has(&home.run(&["track"]).fails(2), &["could not find a folder for", "--session"]);
+    assert_has(
+        &home.run(&["track"]).fails(2),
+        &["could not find a folder for", "--session"],
+    );
     assert_has(&track(&home, "gone", &[]).fails(2), &["gone.jsonl"]);
-    let folder = home.root.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let folder = home
+        .root
+        .to_str()
+        .unwrap()
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     home.write(&format!(".claude/projects/{folder}/agent-1.jsonl"), "");
-    assert_has(&home.run(&["track"]).fails(2), &["could not find a session in"]);
+    assert_has(
+        &home.run(&["track"]).fails(2),
+        &["could not find a session in"],
+    );
 }
 
 #[test]
 fn the_variables_work_as_the_flags_do() {
     let mut home = Home::new();
-    let transcript =
-        home.write("anywhere/copy.jsonl", jsonl([call(1), call(2).with("sessionId", ())]));
+    let transcript = home.write(
+        "anywhere/copy.jsonl",
+        jsonl([call(1), call(2).with("sessionId", ())]),
+    );
     home.set("TRACK_SESSION", transcript)
         .set("TRACK_NAMESPACE", "mine")
         .set("TRACK_OUT", "out.json");
     assert_has(&home.run(&["track"]).ok(), &["`mine:session-s1`"]);
-    assert!(home.read("out.json").starts_with("{\n  \"sessionId\": \"s1\""));
+    assert!(
+        home.read("out.json")
+            .starts_with("{\n  \"sessionId\": \"s1\"")
+    );
     assert_eq!(home.set("TRACK_QUIET", "1").run(&["track"]).ok(), "");
-    assert_eq!((&home.read_json("out.json")["total_cost_usd"], cost(&home)), (&json!(6), 6.0));
+    assert_eq!(
+        (&home.read_json("out.json")["total_cost_usd"], cost(&home)),
+        (&json!(6), 6.0)
+    );
 }
 
 #[test]
@@ -156,6 +216,13 @@ fn a_dry_run_stores_nothing() {
 fn an_empty_transcript_gives_a_record_of_nulls() {
     let home = home_with([]);
     let record = track(&home, "s1", &["--json"]).json();
-    assert!(["sessionId", "cwd", "startedAt", "endedAt"].iter().all(|key| record[key].is_null()));
-    assert_has(&track(&home, "s1", &[]).ok(), &["`cost-tracking:session-unknown`"]);
+    assert!(
+        ["sessionId", "cwd", "startedAt", "endedAt"]
+            .iter()
+            .all(|key| record[key].is_null())
+    );
+    assert_has(
+        &track(&home, "s1", &[]).ok(),
+        &["`cost-tracking:session-unknown`"],
+    );
 }

@@ -45,7 +45,10 @@ fn up_to_date_and_could_not_check_are_different_answers() {
         assert_eq!([&check()["checked"], &check()["available"]], [true, false]);
     }
     releases.announce("v99.0.0", &[]);
-    assert_eq!([&check()["available"], &check()["latest"]], [&json!(true), &json!("99.0.0")]);
+    assert_eq!(
+        [&check()["available"], &check()["latest"]],
+        [&json!(true), &json!("99.0.0")]
+    );
 }
 
 #[test]
@@ -71,7 +74,10 @@ fn a_failed_check_is_silent_and_waits_a_day_too() {
     releases.serve("/latest", b"broken");
     for _ in 0..2 {
         let outcome = cursor.run(&["refresh"]);
-        assert_eq!((outcome.code, outcome.stdout + &outcome.stderr), (0, String::new()));
+        assert_eq!(
+            (outcome.code, outcome.stdout + &outcome.stderr),
+            (0, String::new())
+        );
     }
     assert_eq!(releases.requests().len(), 1);
     assert!(!cursor.told(PROMPT, "chat").contains("update"));
@@ -91,13 +97,19 @@ fn turned_off_it_neither_looks_nor_tells() {
 #[test]
 fn a_version_is_offered_until_dismissed_and_then_only_a_newer_one() {
     let (cursor, releases) = behind();
-    assert_has(&cursor.run(&["update", "--dismiss"]).ok(), &["nothing to dismiss"]);
+    assert_has(
+        &cursor.run(&["update", "--dismiss"]).ok(),
+        &["nothing to dismiss"],
+    );
     cursor.run(&["refresh"]).ok();
     assert_has(&cursor.told(PROMPT, "a"), &["99.0.0 is out", "--dismiss"]);
     assert!(!cursor.told(PROMPT, "b").contains("is out"));
     assert_has(&told_tomorrow(&cursor, "c"), &["99.0.0 is out"]);
 
-    assert_eq!(cursor.run(&["update", "--dismiss", "--json"]).json()["dismissed"], "99.0.0");
+    assert_eq!(
+        cursor.run(&["update", "--dismiss", "--json"]).json()["dismissed"],
+        "99.0.0"
+    );
     for tag in ["v99.0.0", "v98.0.0"] {
         releases.announce(tag, &[]);
         assert_has(&cursor.run(&["update", "--check"]).ok(), &["(dismissed)"]);
@@ -128,8 +140,14 @@ fn the_release_server_gets_no_credential() {
     assert!(!cursor.requests("/api/usage-summary").is_empty());
 
     let [request] = releases.requests().try_into().unwrap();
-    let mut headers = request.lines().skip(1).map(|line| line.split(':').next().unwrap());
+    let mut headers = request
+        .lines()
+        .skip(1)
+        .map(|line| line.split(':').next().unwrap());
     let harmless = ["host", "user-agent", "accept", "accept-encoding"];
     assert!(headers.all(|name| harmless.contains(&name)), "{request}");
-    assert!(request.starts_with("GET /latest ") && !request.contains(SIGNATURE), "{request}");
+    assert!(
+        request.starts_with("GET /latest ") && !request.contains(SIGNATURE),
+        "{request}"
+    );
 }

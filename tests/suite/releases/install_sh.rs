@@ -14,8 +14,11 @@ fn script() -> Vec<u8> {
 /// Puts a shell script first on the PATH. A shell writes it, so that no test's child has it open.
 fn stand_in(home: &mut Home, name: &str, body: &str) {
     let write = r#"mkdir -p tools && cat >"tools/$0" && chmod +x "tools/$0""#;
-    run(home.command("sh").args(["-c", write, name]), format!("#!/bin/sh\n{body}\n").as_bytes())
-        .ok();
+    run(
+        home.command("sh").args(["-c", write, name]),
+        format!("#!/bin/sh\n{body}\n").as_bytes(),
+    )
+    .ok();
     let path = format!("{}:/usr/bin:/bin", home.path("tools").display());
     home.set("PATH", path);
 }
@@ -24,13 +27,21 @@ fn stand_in(home: &mut Home, name: &str, body: &str) {
 fn piped_it_installs_and_gives_a_path_line_that_works() {
     let mut home = Home::new();
     Releases::of(&mut home).publish(&archive_name(), real_archive());
-    home.set("SHELL", "/bin/zsh").set("CURSOR_USAGE_INSTALL_DIR", "~/my $tools/");
-    let said = run(home.command("sh").args(["-s", "--", "--host", "claude"]), &script()).ok();
+    home.set("SHELL", "/bin/zsh")
+        .set("CURSOR_USAGE_INSTALL_DIR", "~/my $tools/");
+    let said = run(
+        home.command("sh").args(["-s", "--", "--host", "claude"]),
+        &script(),
+    )
+    .ok();
     assert_has(&said, &["Installed for Claude Code", "~/.zshrc"]);
 
     let line = format!("{}; command -v cursor-usage", said.lines().last().unwrap());
     let found = run(home.command("sh").args(["-c", &line]), b"").ok();
-    assert_eq!(found.trim(), home.path("my $tools/cursor-usage").to_str().unwrap());
+    assert_eq!(
+        found.trim(),
+        home.path("my $tools/cursor-usage").to_str().unwrap()
+    );
 }
 
 #[test]
@@ -51,12 +62,17 @@ fn a_published_copy_downloads_from_its_repository() {
     let mut home = Home::new();
     let mut package = home.command(source("scripts/package.sh"));
     run(package.args(["installers", "out", "owner/name"]), b"").ok();
-    assert_has(&home.read("out/install.ps1"), &["$repository = 'owner/name'"]);
+    assert_has(
+        &home.read("out/install.ps1"),
+        &["$repository = 'owner/name'"],
+    );
 
     stand_in(&mut home, "curl", r#"echo "$@" >&2; exit 1"#);
     home.set("CURSOR_USAGE_UPDATE_URL", "");
-    let url =
-        format!("https://github.com/owner/name/releases/latest/download/cursor-usage-{}", target());
+    let url = format!(
+        "https://github.com/owner/name/releases/latest/download/cursor-usage-{}",
+        target()
+    );
     assert_has(
         &run(home.command("sh").arg("out/install.sh"), b"").fails(1),
         &[&url, "--proto =https"],
@@ -76,7 +92,13 @@ fn in_a_checkout_it_has_cargo_build_the_programs() {
     home.set("BUILT", CLI);
 
     let said = run(home.command("sh").arg(source("installers/install.sh")), b"").ok();
-    assert_has(&said, &["Installed for Cursor", r#"export PATH="$HOME/.local/bin":"$PATH""#]);
+    assert_has(
+        &said,
+        &[
+            "Installed for Cursor",
+            r#"export PATH="$HOME/.local/bin":"$PATH""#,
+        ],
+    );
     assert_has(&home.read("cargo.log"), &["build --release --locked"]);
     assert!(installed(&home, "cursor-usage-hook").exists() && !home.path(BIN).join(MARK).exists());
 }
@@ -91,8 +113,19 @@ fn on_a_fresh_machine_it_names_every_missing_tool() {
     }
     home.set("PATH", tools);
 
-    let said = run(home.command("/bin/sh").arg(source("installers/install.sh")), b"").fails(1);
-    let compiler = if cfg!(target_os = "macos") { "xcode-select" } else { "cc, make, perl: run" };
-    assert_has(&said, &["cargo: install Rust from https://rustup.rs", compiler]);
+    let said = run(
+        home.command("/bin/sh").arg(source("installers/install.sh")),
+        b"",
+    )
+    .fails(1);
+    let compiler = if cfg!(target_os = "macos") {
+        "xcode-select"
+    } else {
+        "cc, make, perl: run"
+    };
+    assert_has(
+        &said,
+        &["cargo: install Rust from https://rustup.rs", compiler],
+    );
     assert!(!home.path(BIN).exists());
 }

@@ -20,7 +20,9 @@ impl Installer {
     fn run(&self, home: &Home, arguments: &[&str]) -> Outcome {
         let script = fs::read(source("installers").join(self.script)).unwrap();
         let mut shell = home.command(&self.shell[0]);
-        shell.args(&self.shell[1..]).arg(home.write(&format!("Downloads/{}", self.script), script));
+        shell
+            .args(&self.shell[1..])
+            .arg(home.write(&format!("Downloads/{}", self.script), script));
         run(shell.args(arguments), b"")
     }
 
@@ -31,16 +33,30 @@ impl Installer {
             std::env::var_os(name).map(|value| home.set(name, value));
         }
         let folder = home.path(BIN);
-        home.set("CURSOR_USAGE_INSTALL_DIR", &folder).set("CURSOR_USAGE_UPDATE_URL", "");
-        assert_has(&self.run(&home, &[]).fails(1), &["does not know where releases are published"]);
+        home.set("CURSOR_USAGE_INSTALL_DIR", &folder)
+            .set("CURSOR_USAGE_UPDATE_URL", "");
+        assert_has(
+            &self.run(&home, &[]).fails(1),
+            &["does not know where releases are published"],
+        );
         let releases = Releases::of(&mut home);
         assert_has(&self.run(&home, &[]).fails(1), &["could not download"]);
         assert!(!folder.exists());
 
         releases.publish(&self.archive, real_archive());
         let said = self.run(&home, &["--mcp"]).ok();
-        assert_has(&said, &["Installed for Cursor", "Sample, not your usage", "your PATH"]);
-        assert_has(&home.read(".cursor/hooks.json"), &["/.local/bin/cursor-usage-hook"]);
+        assert_has(
+            &said,
+            &[
+                "Installed for Cursor",
+                "Sample, not your usage",
+                "your PATH",
+            ],
+        );
+        assert_has(
+            &home.read(".cursor/hooks.json"),
+            &["/.local/bin/cursor-usage-hook"],
+        );
         assert_has(&home.read(".cursor/mcp.json"), &["cursor-usage"]);
         assert!(folder.join(MARK).exists());
         assert_has(&self.run(&home, &["--mcp"]).ok(), &["Already installed"]);
@@ -52,15 +68,23 @@ impl Installer {
             assert_eq!(listing(&folder), before);
             assert!(listing(&home.root).keys().eq(entries.keys()));
         });
-        run(home.command(installed(&home, "cursor-usage")).arg("status"), b"").ok();
+        run(
+            home.command(installed(&home, "cursor-usage")).arg("status"),
+            b"",
+        )
+        .ok();
     }
 }
 
 #[test]
 #[cfg_attr(windows, ignore = "for macOS and Linux")]
 fn install_sh() {
-    Installer { shell: vec!["sh".into()], script: "install.sh", archive: archive_name() }
-        .installs_and_survives_broken_releases();
+    Installer {
+        shell: vec!["sh".into()],
+        script: "install.sh",
+        archive: archive_name(),
+    }
+    .installs_and_survives_broken_releases();
 }
 
 /// Away from Windows, this system's programs are served under the name of the Windows archive.
@@ -71,7 +95,12 @@ fn install_ps1() {
     shell.extend(["-NoProfile", "-ExecutionPolicy", "Bypass", "-File"].map(PathBuf::from));
     let processor = if cfg!(windows) { ARCH } else { "x86_64" };
     let archive = format!("cursor-usage-{processor}-pc-windows-msvc.tar.gz");
-    Installer { shell, script: "install.ps1", archive }.installs_and_survives_broken_releases();
+    Installer {
+        shell,
+        script: "install.ps1",
+        archive,
+    }
+    .installs_and_survives_broken_releases();
 }
 
 #[test]

@@ -31,9 +31,16 @@ fn installed(home: &Home, name: &str) -> PathBuf {
 fn listing(folder: &Path) -> BTreeMap<String, (u64, std::time::SystemTime)> {
     let describe = |entry: fs::DirEntry| {
         let metadata = entry.metadata().unwrap();
-        (entry.file_name().into_string().unwrap(), (metadata.len(), metadata.modified().unwrap()))
+        (
+            entry.file_name().into_string().unwrap(),
+            (metadata.len(), metadata.modified().unwrap()),
+        )
     };
-    fs::read_dir(folder).unwrap().flatten().map(describe).collect()
+    fs::read_dir(folder)
+        .unwrap()
+        .flatten()
+        .map(describe)
+        .collect()
 }
 
 fn source(relative: &str) -> PathBuf {

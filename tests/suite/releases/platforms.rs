@@ -13,8 +13,10 @@ const SUMMARY: &str = "/api/usage-summary";
 fn the_refresher_does_not_hold_the_hosts_pipes() {
     let cursor = Cursor::on("pro-early-cycle");
     let (go_on, held) = mpsc::channel::<()>();
-    let (held, summary) =
-        (Mutex::new(held), scenario("pro-early-cycle")["responses"][SUMMARY].clone());
+    let (held, summary) = (
+        Mutex::new(held),
+        scenario("pro-early-cycle")["responses"][SUMMARY].clone(),
+    );
     cursor.handle(SUMMARY, move |_| {
         let _ = held.lock().unwrap().recv();
         summary.clone()

@@ -39,7 +39,9 @@ fn identity(name: &str, issuer: Option<&Identity>) -> anyhow::Result<Identity> {
     certificate.set_not_after(&*Asn1Time::days_from_now(1)?)?;
     let extension = match issuer {
         None => BasicConstraints::new().critical().ca().build(),
-        _ => SubjectAlternativeName::new().dns(name).build(&certificate.x509v3_context(None, None)),
+        _ => SubjectAlternativeName::new()
+            .dns(name)
+            .build(&certificate.x509v3_context(None, None)),
     };
     certificate.append_extension(extension?)?;
     certificate.sign(issuer.map_or(&key, |(_, key)| key), MessageDigest::sha256())?;
@@ -52,18 +54,25 @@ fn put_behind_proxy(home: &mut Home, releases: &Releases) -> Arc<Mutex<Vec<Strin
     let root = identity("Office root", None).unwrap();
     let (certificate, key) = identity(HOST, Some(&root)).unwrap();
     let mut tls = SslAcceptor::mozilla_intermediate_v5(SslMethod::tls()).unwrap();
-    tls.set_certificate(&certificate).and(tls.set_private_key(&key)).unwrap();
+    tls.set_certificate(&certificate)
+        .and(tls.set_private_key(&key))
+        .unwrap();
     home.write("root.pem", root.0.to_pem().unwrap());
 
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    home.set("HTTPS_PROXY", format!("http://{}", listener.local_addr().unwrap()));
+    home.set(
+        "HTTPS_PROXY",
+        format!("http://{}", listener.local_addr().unwrap()),
+    );
     let requests = Arc::new(Mutex::new(Vec::new()));
     let (tls, releases, seen) = (tls.build(), releases.clone(), requests.clone());
     thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             seen.lock().unwrap().push(read_head(&stream));
             let _ = stream.write_all(b"HTTP/1.1 200 Connection established\r\n\r\n");
-            tls.accept(stream).into_iter().for_each(|tunnel| releases.answer(tunnel));
+            tls.accept(stream)
+                .into_iter()
+                .for_each(|tunnel| releases.answer(tunnel));
         }
     });
     requests
@@ -78,13 +87,19 @@ fn its_root_is_refused_until_the_system_trusts_it() {
     home.set("CURSOR_USAGE_UPDATE_URL", format!("https://{HOST}/latest"));
     let check = |home: &Home| home.run(&["update", "--check"]).stdout;
 
-    assert_has(&check(&home), &["Could not check", "certificate verify failed"]);
+    assert_has(
+        &check(&home),
+        &["Could not check", "certificate verify failed"],
+    );
     assert!(releases.requests().is_empty());
 
     let root = home.path("root.pem");
     home.set("SSL_CERT_FILE", root);
     assert_has(&check(&home), &["99.0.0 is out"]);
-    assert_has(&proxied.lock().unwrap()[1], &[&format!("CONNECT {HOST}:443")]);
+    assert_has(
+        &proxied.lock().unwrap()[1],
+        &[&format!("CONNECT {HOST}:443")],
+    );
 
     releases.redirect("/latest", &format!("http://{HOST}/plain"));
     assert_has(&check(&home), &["Could not check", "https only"]);

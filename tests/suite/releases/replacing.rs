@@ -16,7 +16,12 @@ fn release_install() -> (Home, Releases) {
 }
 
 fn update(home: &Home, options: &[&str]) -> Outcome {
-    run(home.command(installed(home, "cursor-usage")).arg("update").args(options), b"")
+    run(
+        home.command(installed(home, "cursor-usage"))
+            .arg("update")
+            .args(options),
+        b"",
+    )
 }
 
 #[track_caller]
@@ -48,7 +53,11 @@ fn both_programs_are_replaced_while_they_run() {
 
     // Windows kept the old program while it ran. The next daily check clears it away.
     fs::remove_file(home.path(".cursor-usage/update.json")).unwrap();
-    run(home.command(installed(&home, "cursor-usage")).arg("refresh"), b"");
+    run(
+        home.command(installed(&home, "cursor-usage"))
+            .arg("refresh"),
+        b"",
+    );
     assert!(listing(&home.path(BIN)).keys().eq(before.keys()));
 }
 
@@ -57,7 +66,10 @@ fn a_broken_release_changes_nothing() {
     let (home, releases) = release_install();
     let before = listing(&home.path(BIN));
     releases.break_in_turn(&archive_name(), "does not run", |words| {
-        assert_has(&update(&home, &[]).fails(1), &["could not update to 99.0.0", words]);
+        assert_has(
+            &update(&home, &[]).fails(1),
+            &["could not update to 99.0.0", words],
+        );
         assert_eq!(listing(&home.path(BIN)), before);
     });
     assert_version(&home, VERSION);
@@ -67,8 +79,14 @@ fn a_broken_release_changes_nothing() {
 fn check_and_dismiss_download_nothing() {
     let (home, releases) = release_install();
     releases.publish(&archive_name(), b"");
-    assert_has(&update(&home, &["--check"]).ok(), &["99.0.0 is out", "Run `cursor-usage update`"]);
-    assert_has(&update(&home, &["--dismiss"]).ok(), &["99.0.0 is dismissed"]);
+    assert_has(
+        &update(&home, &["--check"]).ok(),
+        &["99.0.0 is out", "Run `cursor-usage update`"],
+    );
+    assert_has(
+        &update(&home, &["--dismiss"]).ok(),
+        &["99.0.0 is dismissed"],
+    );
     assert_eq!(releases.requests().len(), 1);
 }
 
@@ -76,17 +94,29 @@ fn check_and_dismiss_download_nothing() {
 fn a_copy_that_is_not_ours_is_left_to_its_owner() {
     let (home, releases) = release_install();
     releases.publish(&archive_name(), b"");
-    let advice = || update(&home, &["--json"]).json()["howToUpdate"].as_str().unwrap().to_owned();
+    let advice = || {
+        update(&home, &["--json"]).json()["howToUpdate"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
 
-    let list =
-        home.write(".local/.crates.toml", "[v1]\n\"cursor-usage 0.1.0 (path+file:///x)\" = []");
+    let list = home.write(
+        ".local/.crates.toml",
+        "[v1]\n\"cursor-usage 0.1.0 (path+file:///x)\" = []",
+    );
     assert_has(&advice(), &["cargo install"]);
     fs::remove_file(list).unwrap();
     // A build from source takes the place of the release.
     home.run(&["update", "--copy-to", BIN]).ok();
     assert!(!home.path(BIN).join(MARK).exists());
     assert_has(&advice(), &["installers"]);
-    assert!(releases.requests().iter().all(|request| request.starts_with("GET /latest ")));
+    assert!(
+        releases
+            .requests()
+            .iter()
+            .all(|request| request.starts_with("GET /latest "))
+    );
 }
 
 #[test]
@@ -96,7 +126,10 @@ fn the_first_program_is_put_back_when_the_second_cannot_be_replaced() {
     let hook = installed(&home, "cursor-usage-hook");
     fs::write(&hook, "the old hook").unwrap();
 
-    assert_has(&home.run(&["update", "--copy-to", BIN]).fails(1), &["could not replace"]);
+    assert_has(
+        &home.run(&["update", "--copy-to", BIN]).fails(1),
+        &["could not replace"],
+    );
     assert!(fs::read(hook).unwrap() == b"the old hook");
     assert_eq!(listing(&home.path(BIN)).len(), 2);
 }
@@ -108,7 +141,10 @@ mod other_versions {
     use crate::releases::server::archive;
 
     fn publish(releases: &Releases, scripts: &[&str]) {
-        let scripts: Vec<_> = scripts.iter().map(|line| format!("#!/bin/sh\n{line}\n")).collect();
+        let scripts: Vec<_> = scripts
+            .iter()
+            .map(|line| format!("#!/bin/sh\n{line}\n"))
+            .collect();
         let programs: Vec<_> = scripts.iter().map(String::as_bytes).collect();
         releases.publish(&archive_name(), &archive(&programs));
     }
@@ -121,7 +157,10 @@ mod other_versions {
             (&[cli][..], "holds no cursor-usage-hook"),
             (&[cli, "exit 1"], "cursor-usage-hook does not run"),
             (&[cli, "echo hello"], "some other program"),
-            (&[cli, "echo cursor-usage-hook 98.0.0"], "its hook is 98.0.0"),
+            (
+                &[cli, "echo cursor-usage-hook 98.0.0"],
+                "its hook is 98.0.0",
+            ),
         ] {
             publish(&releases, scripts);
             assert_has(&update(&home, &[]).fails(1), &[words]);
@@ -132,7 +171,10 @@ mod other_versions {
     #[test]
     fn a_link_on_the_path_leads_to_the_real_pair() {
         let (home, releases) = release_install();
-        publish(&releases, &["echo cursor-usage 99.0.0", "echo cursor-usage-hook 99.0.0"]);
+        publish(
+            &releases,
+            &["echo cursor-usage 99.0.0", "echo cursor-usage-hook 99.0.0"],
+        );
         let link = home.path("link");
         std::os::unix::fs::symlink(installed(&home, "cursor-usage"), &link).unwrap();
 

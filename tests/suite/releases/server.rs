@@ -28,7 +28,11 @@ impl Releases {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         home.set("CURSOR_USAGE_UPDATE_URL", format!("{url}/latest"));
-        let releases = Self { url, replies: Arc::default(), requests: Arc::default() };
+        let releases = Self {
+            url,
+            replies: Arc::default(),
+            requests: Arc::default(),
+        };
         let server = releases.clone();
         thread::spawn(move || listener.incoming().flatten().for_each(|s| server.answer(s)));
         releases
@@ -36,7 +40,12 @@ impl Releases {
 
     pub fn answer(&self, mut stream: impl Read + Write) {
         let head = read_head(&mut stream);
-        let reply = self.replies.lock().unwrap().get(head.split(' ').nth(1).unwrap_or("")).cloned();
+        let reply = self
+            .replies
+            .lock()
+            .unwrap()
+            .get(head.split(' ').nth(1).unwrap_or(""))
+            .cloned();
         self.requests.lock().unwrap().push(head);
         let _ = stream.write_all(&reply.unwrap_or_else(|| response("404 Not Found", b"")));
     }
@@ -47,7 +56,10 @@ impl Releases {
     }
 
     pub fn serve(&self, path: &str, body: &[u8]) {
-        self.replies.lock().unwrap().insert(path.into(), response("200 OK", body));
+        self.replies
+            .lock()
+            .unwrap()
+            .insert(path.into(), response("200 OK", body));
     }
 
     pub fn redirect(&self, path: &str, to: &str) {
@@ -66,11 +78,19 @@ impl Releases {
     pub fn announce(&self, tag: &str, files: &[(String, Vec<u8>)]) {
         let asset = |(name, bytes): &(String, Vec<u8>)| {
             self.serve(&format!("/files/{name}"), bytes);
-            self.redirect(&format!("/download/{name}"), &format!("{}/files/{name}", self.url));
+            self.redirect(
+                &format!("/download/{name}"),
+                &format!("{}/files/{name}", self.url),
+            );
             json!({"name": name, "browser_download_url": format!("{}/download/{name}", self.url)})
         };
         let assets: Vec<_> = files.iter().map(asset).collect();
-        self.serve("/latest", json!({"tag_name": tag, "assets": assets}).to_string().as_bytes());
+        self.serve(
+            "/latest",
+            json!({"tag_name": tag, "assets": assets})
+                .to_string()
+                .as_bytes(),
+        );
     }
 
     /// Announces a newer release of this archive, with a true checksum.
@@ -104,7 +124,9 @@ impl Releases {
         let asset = json!({"name": format!("{name}.sha256"), "browser_download_url": url});
         self.serve(
             "/latest",
-            json!({"tag_name": "v99.0.0", "assets": [asset]}).to_string().as_bytes(),
+            json!({"tag_name": "v99.0.0", "assets": [asset]})
+                .to_string()
+                .as_bytes(),
         );
         check("https only");
     }
@@ -119,7 +141,10 @@ fn response(status: &str, body: &[u8]) -> Vec<u8> {
 
 pub fn read_head(stream: impl Read) -> String {
     let lines = BufReader::new(stream).lines().map_while(Result::ok);
-    lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+    lines
+        .take_while(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub fn target() -> String {
@@ -142,7 +167,9 @@ pub fn archive(programs: &[&[u8]]) -> Vec<u8> {
         header.set_size(bytes.len() as u64);
         header.set_mode(0o755);
         header.set_mtime(1_800_000_000);
-        builder.append_data(&mut header, format!("{name}{EXE_SUFFIX}"), *bytes).unwrap();
+        builder
+            .append_data(&mut header, format!("{name}{EXE_SUFFIX}"), *bytes)
+            .unwrap();
     }
     builder.into_inner().unwrap().finish().unwrap()
 }
@@ -167,6 +194,9 @@ pub fn real_archive() -> &'static [u8] {
 }
 
 fn checksum(name: &str, archive: &[u8]) -> String {
-    let hash: String = Sha256::digest(archive).iter().map(|b| format!("{b:02x}")).collect();
+    let hash: String = Sha256::digest(archive)
+        .iter()
+        .map(|b| format!("{b:02x}"))
+        .collect();
     format!("{hash}  {name}\n")
 }

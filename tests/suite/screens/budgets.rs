@@ -8,7 +8,10 @@ use crate::support::*;
 
 #[test]
 fn no_budget() {
-    assert_screen!("none", Home::new().screens(&["budget", "budget check --json"]));
+    assert_screen!(
+        "none",
+        Home::new().screens(&["budget", "budget check --json"])
+    );
 }
 
 #[test]

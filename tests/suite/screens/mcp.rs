@@ -62,9 +62,14 @@ fn the_tools_for_the_plan_and_the_settings() {
 #[test]
 fn the_report_tool() {
     let cursor = with_history();
-    cursor.run(&["budget", "set", "20", "--source", "cursor"]).ok();
+    cursor
+        .run(&["budget", "set", "20", "--source", "cursor"])
+        .ok();
     let mut client = Client::connect(&cursor, &[]);
-    assert_screen!("report", reply(&cursor, &mut client, "report", json!({"by": "model"})));
+    assert_screen!(
+        "report",
+        reply(&cursor, &mut client, "report", json!({"by": "model"}))
+    );
 }
 
 #[test]
@@ -72,20 +77,36 @@ fn the_login_tool_with_no_browser() {
     let mut cursor = Cursor::signed_out("legacy-requests");
     cursor.set("BROWSER", "no-such-browser");
     let mut client = Client::connect(&cursor, &[]);
-    let address: &[Filter] =
-        &[(r"127\.0\.0\.1:\d+", "[dashboard]"), (r"(challenge|uuid)=[\w-]+", "$1=[random]")];
-    assert_screen!("login", reply(&cursor, &mut client, "login", json!({})), address);
+    let address: &[Filter] = &[
+        (r"127\.0\.0\.1:\d+", "[dashboard]"),
+        (r"(challenge|uuid)=[\w-]+", "$1=[random]"),
+    ];
+    assert_screen!(
+        "login",
+        reply(&cursor, &mut client, "login", json!({})),
+        address
+    );
 }
 
 #[test]
 fn the_update_tools() {
     let cursor = on_plan("pro-bonus");
-    cursor.reply("/release", 200, json!({"tag_name": "v99.0.0", "assets": []}));
+    cursor.reply(
+        "/release",
+        200,
+        json!({"tag_name": "v99.0.0", "assets": []}),
+    );
     let mut client = Client::connect(&cursor, &[]);
     // These depend on where the sources are, and on whether they came through git.
     let origin: &[Filter] = &[
-        (r#"(?m)(this is \[version\]\.) .*"$"#, r#"$1 [how to update]""#),
-        (r#""(mode|repoDir|howToUpdate)": .*,"#, r#""$1": "[by origin]","#),
+        (
+            r#"(?m)(this is \[version\]\.) .*"$"#,
+            r#"$1 [how to update]""#,
+        ),
+        (
+            r#""(mode|repoDir|howToUpdate)": .*,"#,
+            r#""$1": "[by origin]","#,
+        ),
     ];
     for tool in ["check_update", "dismiss_update"] {
         assert_screen!(tool, reply(&cursor, &mut client, tool, json!({})), origin);

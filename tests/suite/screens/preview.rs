@@ -7,7 +7,11 @@ use crate::support::screens::*;
 use crate::support::*;
 
 fn status_line(home: &Home, payload: &Value) -> String {
-    run(home.command(HOOK).arg("statusline"), payload.to_string().as_bytes()).ok()
+    run(
+        home.command(HOOK).arg("statusline"),
+        payload.to_string().as_bytes(),
+    )
+    .ok()
 }
 
 #[test]
@@ -65,7 +69,10 @@ fn the_status_line_in_claude_code() {
     });
     lines += &format!("with limits:\n{}\n", status_line(&home, &payload));
 
-    home.run(&["budget", "set", "15", "--source", "claude", "--period", "day"]).ok();
+    home.run(&[
+        "budget", "set", "15", "--source", "claude", "--period", "day",
+    ])
+    .ok();
     lines += &format!("with a budget:\n{}", status_line(&home, &payload));
     assert_screen!("status-line-claude", lines);
 }

@@ -12,7 +12,10 @@ const PLAIN_SESSION: &str = "6513270e-269e-4d37-b2a7-4de452e6b438";
 /// The dates of the calls are fixed and stay. These are the ones that come from the clock.
 const PAGE_DATES: &[Filter] = &[
     (r"made \w+ \d+, \d+ at \d\d:\d\d", "made [time]"),
-    (r"(?m)^( *)<span>\w{3} \d\d?</span>$", "$1<span>[day]</span>"),
+    (
+        r"(?m)^( *)<span>\w{3} \d\d?</span>$",
+        "$1<span>[day]</span>",
+    ),
 ];
 
 fn event(time: &str, model: &str, chat: &str, cents: u32) -> Value {
@@ -34,7 +37,12 @@ fn event(time: &str, model: &str, chat: &str, cents: u32) -> Value {
 
 /// A user with calls in both Cursor and Claude Code, all on fixed days.
 pub fn with_history() -> Cursor {
-    let mut on_demand = event("2026-12-07T15:00:00Z", "claude-4.6-opus-high", "checkout", 640);
+    let mut on_demand = event(
+        "2026-12-07T15:00:00Z",
+        "claude-4.6-opus-high",
+        "checkout",
+        640,
+    );
     on_demand["kind"] = json!("USAGE_EVENT_KIND_USAGE_BASED");
     on_demand["maxMode"] = json!(true);
     let (cursor, _) = Service::of([
@@ -66,13 +74,19 @@ pub fn with_history() -> Cursor {
 fn each_grouping() {
     let cursor = with_history();
     for by in ["day", "week", "month", "model", "project", "session"] {
-        assert_screen!(format!("by-{by}"), cursor.screen(&format!("report --by {by}")));
+        assert_screen!(
+            format!("by-{by}"),
+            cursor.screen(&format!("report --by {by}"))
+        );
     }
 }
 
 #[test]
 fn split_by_model() {
-    assert_screen!("breakdown", with_history().screen("report --by month --breakdown"));
+    assert_screen!(
+        "breakdown",
+        with_history().screen("report --by month --breakdown")
+    );
 }
 
 #[test]
@@ -86,7 +100,10 @@ fn on_narrow_and_wide_terminals() {
     let mut cursor = with_history();
     for width in ["44", "140"] {
         cursor.set("COLUMNS", width);
-        assert_screen!(format!("width-{width}"), cursor.screen("report --by session"));
+        assert_screen!(
+            format!("width-{width}"),
+            cursor.screen("report --by session")
+        );
     }
 }
 
@@ -126,7 +143,9 @@ fn tracking_a_session() {
 #[test]
 fn the_page() {
     let cursor = with_history();
-    cursor.run(&["budget", "set", "20", "--source", "cursor", "--enforce"]).ok();
+    cursor
+        .run(&["budget", "set", "20", "--source", "cursor", "--enforce"])
+        .ok();
     let screen = cursor.screen("report --html page.html");
     let page = cursor.portable(&cursor.read("page.html"));
     assert_screen!("page", screen + &page, PAGE_DATES);

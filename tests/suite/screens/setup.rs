@@ -29,9 +29,17 @@ fn with_own_hook() -> Cursor {
 fn cursor_from_install_to_uninstall() {
     let cursor = with_own_hook();
     assert_screen!("cursor-dry-run", cursor.screen("install --mcp --dry-run"));
-    assert_screen!("cursor-install", cursor.screen("install --mcp"), BACKUPS, DATES);
+    assert_screen!(
+        "cursor-install",
+        cursor.screen("install --mcp"),
+        BACKUPS,
+        DATES
+    );
     cursor.fire(PROMPT, "a");
-    assert_screen!("cursor-doctor", cursor.screens(&["doctor", "doctor --json"]));
+    assert_screen!(
+        "cursor-doctor",
+        cursor.screens(&["doctor", "doctor --json"])
+    );
     let screens = cursor.screens(&["uninstall --dry-run", "uninstall", "uninstall"]);
     assert_screen!("cursor-uninstall", screens, BACKUPS);
 }
@@ -40,10 +48,17 @@ fn cursor_from_install_to_uninstall() {
 #[test]
 fn claude_code_from_install_to_uninstall() {
     let home = Home::new();
-    assert_screen!("claude-dry-run", home.screen("install --host claude --mcp --dry-run"));
+    assert_screen!(
+        "claude-dry-run",
+        home.screen("install --host claude --mcp --dry-run")
+    );
     assert_screen!("claude-install", home.screen("install --host claude --mcp"));
     assert_screen!("claude-doctor", home.screen("doctor"));
-    assert_screen!("claude-uninstall", home.screen("uninstall --host claude"), BACKUPS);
+    assert_screen!(
+        "claude-uninstall",
+        home.screen("uninstall --host claude"),
+        BACKUPS
+    );
 }
 
 #[cfg(unix)]
@@ -63,5 +78,8 @@ fn installing_into_a_project() {
 
 #[test]
 fn the_doctor_before_installing() {
-    assert_screen!("doctor-not-installed", on_plan("session-expired").screen("doctor"));
+    assert_screen!(
+        "doctor-not-installed",
+        on_plan("session-expired").screen("doctor")
+    );
 }

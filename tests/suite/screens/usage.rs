@@ -47,7 +47,10 @@ fn the_home_screen_early_in_a_cycle() {
 #[test]
 fn the_home_screen_with_no_sign_in() {
     let home = Home::new();
-    assert_screen!("home-signed-out", home.screens(&["", "usage --json", "breakdown"]));
+    assert_screen!(
+        "home-signed-out",
+        home.screens(&["", "usage --json", "breakdown"])
+    );
 }
 
 #[test]
@@ -56,7 +59,12 @@ fn the_home_screen_in_an_outage() {
     cursor.usage();
     cursor.reply("/api/usage-summary", 503, "down".into());
     cursor.reply("/api/usage", 503, "down".into());
-    assert_screen!("home-outage", cursor.screen("usage --refresh"), PACE_ON_ONE_LINE, DATES);
+    assert_screen!(
+        "home-outage",
+        cursor.screen("usage --refresh"),
+        PACE_ON_ONE_LINE,
+        DATES
+    );
 }
 
 #[test]
@@ -83,7 +91,11 @@ fn the_status() {
     cursor.run(&["install"]).ok();
     cursor.config("threshold", "80");
     cursor.set("CURSOR_USAGE_VERBOSE", "on");
-    assert_screen!("status", cursor.screens(&["status", "status --json"]), DATES);
+    assert_screen!(
+        "status",
+        cursor.screens(&["status", "status --json"]),
+        DATES
+    );
 }
 
 #[test]

@@ -22,10 +22,15 @@ pub fn scenario_on_day(name: &str, day: f64) -> Value {
     let start =
         Timestamp::from_second(Timestamp::now().as_second() - (day * 86_400.0) as i64).unwrap();
     let mut text = std::fs::read_to_string(fixture(&format!("scenarios/{name}.json"))).unwrap();
-    for (name, time) in [("start", start), ("end", start + SignedDuration::from_hours(30 * 24))] {
+    for (name, time) in [
+        ("start", start),
+        ("end", start + SignedDuration::from_hours(30 * 24)),
+    ] {
         text = text.replace(&format!("{{{{cycle_{name}}}}}"), &time.to_string());
-        text =
-            text.replace(&format!("{{{{cycle_{name}_ms}}}}"), &time.as_millisecond().to_string());
+        text = text.replace(
+            &format!("{{{{cycle_{name}_ms}}}}"),
+            &time.as_millisecond().to_string(),
+        );
     }
     serde_json::from_str(&text).unwrap()
 }
@@ -34,7 +39,10 @@ pub const SIGNATURE: &str = "bWFkZS11cC1zaWduYXR1cmU";
 
 pub fn token(subject: &str, seconds_left: i64) -> String {
     let claims = json!({"sub": subject, "exp": Timestamp::now().as_second() + seconds_left});
-    format!("e30.{}.{SIGNATURE}", URL_SAFE_NO_PAD.encode(claims.to_string()))
+    format!(
+        "e30.{}.{SIGNATURE}",
+        URL_SAFE_NO_PAD.encode(claims.to_string())
+    )
 }
 
 #[derive(Clone, Debug)]
@@ -79,7 +87,12 @@ impl Cursor {
         let mut home = Home::new();
         home.set("CURSOR_USAGE_API_URL", &url)
             .set("CURSOR_USAGE_UPDATE_URL", format!("{url}/release"));
-        let cursor = Self { home, url, state: Arc::default(), server: server.clone() };
+        let cursor = Self {
+            home,
+            url,
+            state: Arc::default(),
+            server: server.clone(),
+        };
         let state = cursor.state.clone();
         thread::spawn(move || {
             for request in server.incoming_requests() {
@@ -96,7 +109,10 @@ impl Cursor {
     pub fn sign_in(&self, scenario: &Value) {
         let token = token(scenario["sub"].as_str().unwrap(), 86_400);
         self.store("cursorAuth/accessToken", &token);
-        self.store("cursorAuth/cachedTeam", json!({"teamId": scenario["team_id"]}).to_string());
+        self.store(
+            "cursorAuth/cachedTeam",
+            json!({"teamId": scenario["team_id"]}).to_string(),
+        );
         self.state.lock().unwrap().token = token;
         self.serve(scenario);
     }
@@ -117,7 +133,11 @@ impl Cursor {
     }
 
     pub fn handle(&self, path: &str, handler: impl Fn(&Request) -> Value + Send + Sync + 'static) {
-        self.state.lock().unwrap().handlers.insert(path.into(), Arc::new(handler));
+        self.state
+            .lock()
+            .unwrap()
+            .handlers
+            .insert(path.into(), Arc::new(handler));
     }
 
     /// The one token that the dashboard accepts.
@@ -126,7 +146,14 @@ impl Cursor {
     }
 
     pub fn requests(&self, path: &str) -> Vec<Request> {
-        self.state.lock().unwrap().requests.iter().filter(|r| r.path == path).cloned().collect()
+        self.state
+            .lock()
+            .unwrap()
+            .requests
+            .iter()
+            .filter(|r| r.path == path)
+            .cloned()
+            .collect()
     }
 
     pub fn config_path(&self, relative: &str) -> PathBuf {
@@ -151,7 +178,9 @@ impl Cursor {
     }
 
     pub fn store(&self, key: &str, value: impl rusqlite::ToSql) {
-        self.database().execute("REPLACE INTO ItemTable VALUES (?, ?)", (key, value)).unwrap();
+        self.database()
+            .execute("REPLACE INTO ItemTable VALUES (?, ?)", (key, value))
+            .unwrap();
     }
 
     /// `usage --json`, asking the dashboard afresh.
@@ -161,7 +190,10 @@ impl Cursor {
 }
 
 fn answer(mut incoming: tiny_http::Request, state: &Mutex<State>) {
-    let (path, query) = incoming.url().split_once('?').unwrap_or((incoming.url(), ""));
+    let (path, query) = incoming
+        .url()
+        .split_once('?')
+        .unwrap_or((incoming.url(), ""));
     let header = |h: &tiny_http::Header| (h.field.to_string().to_lowercase(), h.value.to_string());
     let request = Request {
         path: path.into(),
@@ -179,7 +211,10 @@ fn answer(mut incoming: tiny_http::Request, state: &Mutex<State>) {
         )
     };
     let carries = |name: &str, ending: String| {
-        request.headers.get(name).is_some_and(|v| v.ends_with(&ending))
+        request
+            .headers
+            .get(name)
+            .is_some_and(|v| v.ends_with(&ending))
     };
     let public = request.path == "/auth/poll" || request.path.starts_with("/release");
     let reply = if !public
@@ -194,7 +229,9 @@ fn answer(mut incoming: tiny_http::Request, state: &Mutex<State>) {
     } else {
         handler.map_or(listed, |handler| handler(&request))
     };
-    let body = reply["body"].as_str().map_or(reply["body"].to_string(), Into::into);
+    let body = reply["body"]
+        .as_str()
+        .map_or(reply["body"].to_string(), Into::into);
     let status = reply["status"].as_u64().unwrap_or(404) as u16;
     let mut response = tiny_http::Response::from_data(body).with_status_code(status);
     for (name, value) in reply["headers"].as_object().into_iter().flatten() {

@@ -17,8 +17,10 @@ impl Home {
     /// A payload for one of either host's events, in the workspace `~/shop`.
     pub fn event(&self, name: &str, chat: &str) -> Value {
         static TURN: AtomicU64 = AtomicU64::new(0);
-        let (turn, workspace) =
-            (TURN.fetch_add(1, Ordering::Relaxed).to_string(), self.path("shop"));
+        let (turn, workspace) = (
+            TURN.fetch_add(1, Ordering::Relaxed).to_string(),
+            self.path("shop"),
+        );
         if name.starts_with(char::is_uppercase) {
             return json!({"session_id": chat, "cwd": workspace, "prompt_id": turn, "hook_event_name": name});
         }
@@ -36,7 +38,9 @@ impl Home {
         assert_eq!((outcome.code, outcome.stderr.as_str()), (0, ""));
         let reply = outcome.json();
         assert!(
-            reply.as_object().is_some_and(|members| members.values().all(|v| !v.is_null())),
+            reply
+                .as_object()
+                .is_some_and(|members| members.values().all(|v| !v.is_null())),
             "{reply}"
         );
         reply
@@ -63,9 +67,10 @@ impl Home {
             match value {
                 Value::Object(members) => members.values_mut().for_each(|v| shift(v, by)),
                 Value::Array(items) => items.iter_mut().for_each(|v| shift(v, by)),
-                Value::String(text) => {
-                    text.parse().into_iter().for_each(|t: Timestamp| *text = (t - by).to_string())
-                }
+                Value::String(text) => text
+                    .parse()
+                    .into_iter()
+                    .for_each(|t: Timestamp| *text = (t - by).to_string()),
                 _ => {}
             }
         }
@@ -86,7 +91,12 @@ impl Home {
 
     pub fn age_stamps(&self, seconds: u64) {
         let then = std::time::SystemTime::now() - std::time::Duration::from_secs(seconds);
-        for stamp in self.path(".cursor-usage/stamps").read_dir().unwrap().flatten() {
+        for stamp in self
+            .path(".cursor-usage/stamps")
+            .read_dir()
+            .unwrap()
+            .flatten()
+        {
             std::fs::File::options()
                 .write(true)
                 .open(stamp.path())
@@ -103,10 +113,18 @@ impl Home {
             .flatten()
             .filter(|e| !e.file_type().is_dir());
         let relative = |path: &std::path::Path| {
-            path.strip_prefix(&self.root).unwrap().to_string_lossy().replace('\\', "/")
+            path.strip_prefix(&self.root)
+                .unwrap()
+                .to_string_lossy()
+                .replace('\\', "/")
         };
         files
-            .map(|file| (relative(file.path()), std::fs::read(file.path()).unwrap_or_default()))
+            .map(|file| {
+                (
+                    relative(file.path()),
+                    std::fs::read(file.path()).unwrap_or_default(),
+                )
+            })
             .collect()
     }
 }

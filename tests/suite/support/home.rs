@@ -26,14 +26,24 @@ impl Home {
     pub fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();
         // macOS reaches its temporary folder through a link, which the programs would resolve.
-        let base =
-            if cfg!(unix) { scratch.path().canonicalize().unwrap() } else { scratch.path().into() };
+        let base = if cfg!(unix) {
+            scratch.path().canonicalize().unwrap()
+        } else {
+            scratch.path().into()
+        };
         let root = base.join("Zoë's home");
         fs::create_dir(&root).unwrap();
-        let mut home = Self { root: root.clone(), variables: Vec::new(), _scratch: scratch };
-        home.set("HOME", &root).set("USERPROFILE", &root).set("TZ", "UTC");
+        let mut home = Self {
+            root: root.clone(),
+            variables: Vec::new(),
+            _scratch: scratch,
+        };
+        home.set("HOME", &root)
+            .set("USERPROFILE", &root)
+            .set("TZ", "UTC");
         home.set("APPDATA", root.join("AppData").join("Roaming"));
-        home.set("CURSOR_USAGE_API_URL", NOWHERE).set("CURSOR_USAGE_UPDATE_URL", NOWHERE);
+        home.set("CURSOR_USAGE_API_URL", NOWHERE)
+            .set("CURSOR_USAGE_UPDATE_URL", NOWHERE);
         if cfg!(unix) {
             home.set("PATH", "/usr/bin:/bin");
         }
@@ -60,7 +70,9 @@ impl Home {
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        relative.split('/').fold(self.root.clone(), |path, part| path.join(part))
+        relative
+            .split('/')
+            .fold(self.root.clone(), |path, part| path.join(part))
     }
 
     pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> PathBuf {
@@ -82,7 +94,10 @@ impl Home {
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(self.variables.clone()).current_dir(&self.root);
+        command
+            .env_clear()
+            .envs(self.variables.clone())
+            .current_dir(&self.root);
         command
     }
 
@@ -93,7 +108,10 @@ impl Home {
 }
 
 pub fn run(command: &mut Command, input: &[u8]) -> Outcome {
-    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let piped = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = piped.spawn().unwrap();
     // A program may rightly exit before it has read everything.
     let _ = child.stdin.take().unwrap().write_all(input);
@@ -135,7 +153,9 @@ impl Outcome {
 }
 
 pub fn fixture(relative: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(relative)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures")
+        .join(relative)
 }
 
 /// Asserts that the text holds every part, wherever its lines were wrapped.
@@ -152,7 +172,10 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
     let started = Instant::now();
     while !happened() {
-        assert!(started.elapsed() < Duration::from_secs(30), "never happened: {what}");
+        assert!(
+            started.elapsed() < Duration::from_secs(30),
+            "never happened: {what}"
+        );
         std::thread::sleep(Duration::from_millis(20));
     }
 }

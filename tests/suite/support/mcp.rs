@@ -24,7 +24,11 @@ impl Client {
             .spawn()
             .unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap()).lines();
-        let mut client = Self { server, replies, greeting: Value::Null };
+        let mut client = Self {
+            server,
+            replies,
+            greeting: Value::Null,
+        };
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
         client.greeting = client.ask("initialize", hello)["result"].take();
         client.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
@@ -52,8 +56,13 @@ impl Client {
     pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
         let mut result = self.result(tool, arguments);
         assert_eq!(result["isError"], false, "{result}");
-        let copy = result["content"].as_array().unwrap().last().unwrap()["text"].as_str().unwrap();
-        assert_eq!(serde_json::from_str::<Value>(copy).unwrap(), result["structuredContent"]);
+        let copy = result["content"].as_array().unwrap().last().unwrap()["text"]
+            .as_str()
+            .unwrap();
+        assert_eq!(
+            serde_json::from_str::<Value>(copy).unwrap(),
+            result["structuredContent"]
+        );
         result["structuredContent"].take()
     }
 }

@@ -18,7 +18,10 @@ pub fn mutated(input: &[u8], mutations: &[Mutation]) -> Vec<u8> {
     let mut bytes = input.to_vec();
     for (index, length, piece) in mutations {
         let start = index.index(bytes.len() + 1);
-        bytes.splice(start..(start + length).min(bytes.len()), piece.iter().copied());
+        bytes.splice(
+            start..(start + length).min(bytes.len()),
+            piece.iter().copied(),
+        );
     }
     bytes
 }

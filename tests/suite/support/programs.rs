@@ -9,8 +9,10 @@ use super::{Home, run};
 impl Home {
     /// Puts a shell script on the PATH.
     pub fn program(&mut self, name: &str, script: &str) -> PathBuf {
-        let (source, folder) =
-            (self.write("script", format!("#!/bin/sh\n{script}\n")), self.path("bin"));
+        let (source, folder) = (
+            self.write("script", format!("#!/bin/sh\n{script}\n")),
+            self.path("bin"),
+        );
         fs::set_permissions(&source, PermissionsExt::from_mode(0o755)).unwrap();
         self.set("PATH", format!("{}:/usr/bin:/bin", folder.display()));
         self.copy_to_bin(&source, name)

@@ -11,7 +11,10 @@ pub type Filter = (&'static str, &'static str);
 /// Hides every date and time. It suits screens whose dates all come from the clock.
 pub const DATES: &[Filter] = &[
     (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?Z)?", "[time]"),
-    (r"\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) \d\d?\b", "[day]"),
+    (
+        r"\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) \d\d?\b",
+        "[day]",
+    ),
     (r"\b\d\d:\d\d\b", "[hour]"),
     // The chart's legend is centred between two dates, whose widths vary.
     (r"\[day\] +(▆ used.*pace) +\[day\]", "[day]  $1  [day]"),
@@ -60,7 +63,10 @@ impl Home {
 
     /// Several commands, one after the other.
     pub fn screens(&self, commands: &[&str]) -> String {
-        let screens: Vec<_> = commands.iter().map(|command| self.screen(command)).collect();
+        let screens: Vec<_> = commands
+            .iter()
+            .map(|command| self.screen(command))
+            .collect();
         screens.join("\n")
     }
 
@@ -78,7 +84,10 @@ impl Home {
             }
         }
         if cfg!(windows) {
-            text = text.split_inclusive(char::is_whitespace).map(with_slashes).collect();
+            text = text
+                .split_inclusive(char::is_whitespace)
+                .map(with_slashes)
+                .collect();
         }
         for folder in ["Library/Application Support", "AppData/Roaming"] {
             text = text.replace(folder, ".config");

@@ -1,9 +1,10 @@
 //! A report as CSV that a spreadsheet can open safely.
 
 use anyhow::Result;
-use cursor_usage::text::printable;
+use cursor_usage::units::text::printable;
 
-use crate::reports::{Figures, Grouping, Report, Row};
+use crate::analysis::reports::{Grouping, Report, Row};
+use crate::cost::Figures;
 
 const FIGURES: [&str; 9] = [
     "calls",
@@ -21,7 +22,9 @@ const FIGURES: [&str; 9] = [
 pub fn render(report: &Report, by_model: bool) -> Result<String> {
     let mut csv = csv::Writer::from_writer(Vec::new());
     let has_projects = report.by == Grouping::Session;
-    let labels = ["key", "source"].into_iter().chain(has_projects.then_some("project"));
+    let labels = ["key", "source"]
+        .into_iter()
+        .chain(has_projects.then_some("project"));
     csv.write_record(labels.chain(by_model.then_some("model")).chain(FIGURES))?;
     for row in &report.rows {
         let summary = &row.summary;
@@ -43,13 +46,31 @@ pub fn render(report: &Report, by_model: bool) -> Result<String> {
 }
 
 fn line(row: &Row, model: Option<&str>, figures: &Figures, unpriced: &str) -> Vec<String> {
-    let labels = [Some(&*row.key), Some(row.source.name()), row.project.as_deref(), model];
+    let labels = [
+        Some(&*row.key),
+        Some(row.source.key()),
+        row.project.as_deref(),
+        model,
+    ];
     let mut cells: Vec<_> = labels.into_iter().flatten().map(inert).collect();
     cells.push(figures.calls.to_string());
     cells.extend(figures.tokens.counts().map(|count| count.to_string()));
-    cells.push(figures.tokens.cache_hit().map(|share| share.to_string()).unwrap_or_default());
-    let on_demand = figures.on_demand.map(|part| part.dollars().to_string()).unwrap_or_default();
-    cells.extend([figures.cost.dollars().to_string(), on_demand, inert(unpriced)]);
+    cells.push(
+        figures
+            .tokens
+            .cache_hit()
+            .map(|share| share.to_string())
+            .unwrap_or_default(),
+    );
+    let on_demand = figures
+        .on_demand
+        .map(|part| part.dollars().to_string())
+        .unwrap_or_default();
+    cells.extend([
+        figures.cost.dollars().to_string(),
+        on_demand,
+        inert(unpriced),
+    ]);
     cells
 }
 
@@ -57,7 +78,15 @@ fn line(row: &Row, model: Option<&str>, figures: &Figures, unpriced: &str) -> Ve
 fn inert(text: &str) -> String {
     let guard = |part: &str| {
         let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
-        if start.starts_with(['=', '+', '-', '@']) { format!("'{part}") } else { part.into() }
+        if start.starts_with(['=', '+', '-', '@']) {
+            format!("'{part}")
+        } else {
+            part.into()
+        }
     };
-    printable(text).split(';').map(guard).collect::<Vec<_>>().join(";")
+    printable(text)
+        .split(';')
+        .map(guard)
+        .collect::<Vec<_>>()
+        .join(";")
 }

@@ -6,22 +6,24 @@ pub mod progress;
 pub mod record;
 pub mod report;
 
-use cursor_usage::environment::Environment;
-use cursor_usage::money::Usd;
-use cursor_usage::text::grouped;
+use cursor_usage::hosts::Host;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::text::grouped;
 
-use super::terminal;
-use crate::prices::Prices;
-use crate::reports::{Figures, History, Source, Summary};
+use crate::analysis::reports::History;
+use crate::cost::prices::Prices;
+use crate::cost::{Figures, Summary};
+use crate::sys::paths::short_path;
 
 fn source_notes(
     env: &Environment,
     history: &History,
-    source: Source,
+    source: Host,
     summary: &Summary,
 ) -> Vec<String> {
     let unpriced = &summary.unpriced_models;
-    if source == Source::Claude {
+    if source == Host::Claude {
         return notes(env, &history.prices, unpriced, history.skipped.lines);
     }
     let missing = (!unpriced.is_empty()).then(|| {
@@ -51,7 +53,9 @@ fn amount(usd: Usd) -> String {
 }
 
 fn folder_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
+    path.rsplit(['/', '\\'])
+        .find(|part| !part.is_empty())
+        .unwrap_or(path)
 }
 
 /// What a reader must know to trust the figures: what they are, and what they leave out.
@@ -63,7 +67,7 @@ fn notes(
 ) -> Vec<String> {
     let mut notes = vec![prices.basis()];
     if !unpriced.is_empty() {
-        let (models, file) = (unpriced.join(", "), terminal::short_path(env, &prices.file));
+        let (models, file) = (unpriced.join(", "), short_path(env, &prices.file));
         notes.push(format!(
             "The cost leaves out unpriced tokens of {models}. Add the prices to {file}."
         ));

@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use cursor_usage::text::grouped;
+use cursor_usage::units::text::grouped;
 
 use crate::views::terminal::{self, ACCENT};
 
@@ -36,7 +36,10 @@ impl ScanProgress {
 
     fn new(wanted: bool) -> Self {
         let shown = wanted && std::io::stderr().is_terminal();
-        Self { due: shown.then(|| Instant::now() + Duration::from_millis(250)), drawn: 0 }
+        Self {
+            due: shown.then(|| Instant::now() + Duration::from_millis(250)),
+            drawn: 0,
+        }
     }
 
     fn show(&mut self, line: impl FnOnce() -> String) {
@@ -46,7 +49,10 @@ impl ScanProgress {
         }
         self.due = Some(now + Duration::from_millis(80));
         let line = line();
-        self.drawn = anstream::adapter::strip_str(&line).to_string().chars().count();
+        self.drawn = anstream::adapter::strip_str(&line)
+            .to_string()
+            .chars()
+            .count();
         let _ = write!(anstream::stderr(), "\r{line}");
     }
 }

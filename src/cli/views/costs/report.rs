@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use anstyle::Style;
-use cursor_usage::environment::Environment;
-use cursor_usage::text::{Figure, grouped};
+use cursor_usage::hosts::Host;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::text::{Figure, grouped};
 
-use crate::reports::{
-    Figures, Grouping, History, Report, Row, Source, Subtotal, Summary, UNATTRIBUTED,
-};
-use crate::transcripts::locate;
+use crate::analysis::reports::{Grouping, History, Report, Row, Subtotal};
+use crate::claude::transcripts::locate;
+use crate::cost::{Figures, Summary, UNATTRIBUTED};
+use crate::sys::paths::short_path;
 use crate::views::table::{Column, Cut, Table};
 use crate::views::terminal::{self, BOLD, DIM};
 
@@ -37,28 +38,46 @@ pub fn render(env: &Environment, history: &History, report: &Report, by_model: b
             notes.push(format!("Unattributed: {cause}."));
         }
         let notes = terminal::wrap(&notes.join("\n"), 0, width);
-        format!("{BOLD}{}{BOLD:#}\n\n{table}\n{DIM}{}{DIM:#}", title.trim_end(), notes.trim_end())
+        format!(
+            "{BOLD}{}{BOLD:#}\n\n{table}\n{DIM}{}{DIM:#}",
+            title.trim_end(),
+            notes.trim_end()
+        )
     };
     Vec::from_iter(report.sources.iter().map(section)).join("\n\n")
 }
 
-fn title(report: &Report, source: Source) -> String {
+fn title(report: &Report, source: Host) -> String {
     let dated = report.by.is_period() || report.since.or(report.until).is_some();
-    let zone = if dated { format!(" ({})", report.timezone) } else { String::new() };
-    format!("{} cost by {}{}{zone}", source.title(), report.by.name(), dates(report))
+    let zone = if dated {
+        format!(" ({})", report.timezone)
+    } else {
+        String::new()
+    };
+    format!(
+        "{} cost by {}{}{zone}",
+        source.title(),
+        report.by.name(),
+        dates(report)
+    )
 }
 
 fn dates(report: &Report) -> String {
     let since = report.since.map(|day| format!(" from {day}"));
-    since.into_iter().chain(report.until.map(|day| format!(" up to {day}"))).collect()
+    since
+        .into_iter()
+        .chain(report.until.map(|day| format!(" up to {day}")))
+        .collect()
 }
 
 fn nothing(env: &Environment, history: &History, report: &Report) -> String {
-    if history.query.source == Some(Source::Cursor) {
+    if history.query.source == Some(Host::Cursor) {
         return format!("No Cursor usage found{}.", dates(report));
     }
-    let roots: Vec<_> =
-        locate::roots(env).iter().map(|root| terminal::short_path(env, root)).collect();
+    let roots: Vec<_> = locate::roots(env)
+        .iter()
+        .map(|root| short_path(env, root))
+        .collect();
     format!(
         "No usage found{}. Claude Code's transcripts are read from {}; set CLAUDE_CONFIG_DIR if \
          they are elsewhere.",
@@ -77,7 +96,11 @@ fn table(env: &Environment, report: &Report, part: &Subtotal, by_model: bool) ->
         Grouping::Session => Column::left("Session"),
     };
     // The end of a path says the most, and the start of anything else.
-    let cut = if report.by == Grouping::Project && !by_model { Cut::Start } else { Cut::End };
+    let cut = if report.by == Grouping::Project && !by_model {
+        Cut::Start
+    } else {
+        Cut::End
+    };
     let mut columns = vec![
         key.shrinks(28, cut),
         Column::right("Calls").optional(2),
@@ -88,12 +111,24 @@ fn table(env: &Environment, report: &Report, part: &Subtotal, by_model: bool) ->
         Column::right("Hit").optional(6),
         Column::right("Cost"),
     ];
-    columns.extend(part.summary.figures.on_demand.map(|_| Column::right("On-demand")));
+    columns.extend(
+        part.summary
+            .figures
+            .on_demand
+            .map(|_| Column::right("On-demand")),
+    );
     let mut table = Table::new(columns);
     let rows = || report.rows.iter().filter(|row| row.source == part.source);
-    let dearest = rows().map(|row| row.summary.figures.cost).max().unwrap_or_default();
+    let dearest = rows()
+        .map(|row| row.summary.figures.cost)
+        .max()
+        .unwrap_or_default();
     let add = |table: &mut Table, label, summary: &Summary, style, bar| {
-        table.row(cells(label, &summary.figures, !summary.unpriced_models.is_empty()), style, bar);
+        table.row(
+            cells(label, &summary.figures, !summary.unpriced_models.is_empty()),
+            style,
+            bar,
+        );
         for share in summary.models.iter().filter(|_| by_model) {
             let label = format!("  {}", share.model.trim_start_matches("claude-"));
             table.row(cells(label, &share.figures, share.unpriced), DIM, None);
@@ -101,7 +136,13 @@ fn table(env: &Environment, report: &Report, part: &Subtotal, by_model: bool) ->
     };
     for row in rows() {
         let share = row.summary.figures.cost.percent_of(dearest) / 100.0;
-        add(&mut table, label(env, report.by, row), &row.summary, Style::new(), Some(share));
+        add(
+            &mut table,
+            label(env, report.by, row),
+            &row.summary,
+            Style::new(),
+            Some(share),
+        );
     }
     table.rule();
     add(&mut table, "Total".into(), &part.summary, BOLD, None);
@@ -112,7 +153,7 @@ fn label(env: &Environment, by: Grouping, row: &Row) -> String {
     match &row.project {
         Some(_) if row.key == UNATTRIBUTED => row.key.clone(),
         Some(project) => format!("{:.8} {}", row.key, super::folder_name(project)),
-        None if by == Grouping::Project => terminal::short_path(env, Path::new(&row.key)),
+        None if by == Grouping::Project => short_path(env, Path::new(&row.key)),
         None => row.key.clone(),
     }
 }
@@ -120,7 +161,10 @@ fn label(env: &Environment, by: Grouping, row: &Row) -> String {
 fn cells(label: String, figures: &Figures, unpriced: bool) -> Vec<String> {
     let mut cells = vec![label, grouped(figures.calls)];
     cells.extend(figures.tokens.counts().map(compact));
-    let hit = figures.tokens.cache_hit().map(|share| format!("{}%", Figure::percent(share.0, 0)));
+    let hit = figures
+        .tokens
+        .cache_hit()
+        .map(|share| format!("{}%", Figure::percent(share.0, 0)));
     cells.push(hit.unwrap_or_else(|| "-".into()));
     cells.push(super::cost(figures, unpriced));
     cells.extend(figures.on_demand.map(super::amount));
@@ -135,8 +179,10 @@ pub fn compact(count: u64) -> String {
             (value, unit) = (value / 1000.0, larger);
         }
     }
-    let decimals =
-        [9.995, 99.95].iter().filter(|&&limit| !unit.is_empty() && value < limit).count();
+    let decimals = [9.995, 99.95]
+        .iter()
+        .filter(|&&limit| !unit.is_empty() && value < limit)
+        .count();
     format!("{value:.decimals$}{unit}")
 }
 
@@ -145,6 +191,9 @@ mod tests {
     #[test]
     fn counts_keep_three_figures() {
         let shown = [0, 999, 1000, 9_996, 999_499, 999_500, 12_345_678_901].map(super::compact);
-        assert_eq!(shown, ["0", "999", "1.00k", "10.0k", "999k", "1.00M", "12.3B"]);
+        assert_eq!(
+            shown,
+            ["0", "999", "1.00k", "10.0k", "999k", "1.00M", "12.3B"]
+        );
     }
 }

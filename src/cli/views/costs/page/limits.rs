@@ -1,21 +1,21 @@
 //! The page's view of the present: the plan's pace, and budgets.
 
-use cursor_usage::cache::{Cache, FRESH_FOR};
-use cursor_usage::environment::Environment;
-use cursor_usage::host::Host;
-use cursor_usage::pace::Pace;
-use cursor_usage::period::within;
-use cursor_usage::reading::Allowance;
+use cursor_usage::advice::pace::Pace;
+use cursor_usage::hosts::Host;
+use cursor_usage::state::cache::{Cache, FRESH_FOR};
+use cursor_usage::state::reading::Allowance;
+use cursor_usage::sys::clock::within;
+use cursor_usage::sys::environment::Environment;
 use cursor_usage::templates::short_percent;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use super::extent;
-use crate::budgets::{Budgets, Checked};
-use crate::plan::trail::Trail;
-use crate::reports::Source;
-use crate::views::{self, times};
+use crate::analysis::budgets::{Budgets, Checked};
+use crate::refresh::plan::trail::UsageHistory;
+use crate::sys::times;
+use crate::views;
 
 /// The drawing's height in percent of the limit, unless more is used.
 const HEADROOM: f64 = 115.0;
@@ -23,10 +23,16 @@ const HEADROOM: f64 = 115.0;
 /// `None` without a reading, or where nothing caps use.
 pub fn plan(env: &Environment, cache: &Cache, zone: &TimeZone) -> Option<Value> {
     let reading = cache.reading_at(env.now)?;
-    let (period, pace, trail) =
-        (reading.period?, Pace::of(reading, env.now)?, Trail::to(env, cache)?);
+    let (period, pace, trail) = (
+        reading.period?,
+        Pace::of(reading, env.now)?,
+        UsageHistory::to(env, cache)?,
+    );
     let &(elapsed, used) = trail.points.last()?;
-    let projected = pace.projected_pct_of_limit.filter(|_| !reading.exhausted()).map(|pct| pct.0);
+    let projected = pace
+        .projected_pct_of_limit
+        .filter(|_| !reading.exhausted())
+        .map(|pct| pct.0);
 
     let top = HEADROOM.max(used);
     let y = |pct: f64| extent(100.0 - 100.0 * pct / top);
@@ -41,9 +47,19 @@ pub fn plan(env: &Environment, cache: &Cache, zone: &TimeZone) -> Option<Value> 
     let fresh = within(reading.fetched_at, env.now, FRESH_FOR);
     let amount = match reading.allowance {
         Allowance::Requests { used, limit } => Some(format!("{used} of {limit} requests")),
-        Allowance::Dollars { used, limit, shared } => limit
-            .map(|limit| format!("{used} of {}{limit}", if shared { "the team's " } else { "" })),
-        _ => reading.named_pct().map(|pct| format!("Named models {}%", short_percent(pct))),
+        Allowance::Dollars {
+            used,
+            limit,
+            shared,
+        } => limit.map(|limit| {
+            format!(
+                "{used} of {}{limit}",
+                if shared { "the team's " } else { "" }
+            )
+        }),
+        _ => reading
+            .named_pct()
+            .map(|pct| format!("Named models {}%", short_percent(pct))),
     };
     Some(json!({
         "used": short_percent(used),
@@ -65,12 +81,15 @@ pub fn plan(env: &Environment, cache: &Cache, zone: &TimeZone) -> Option<Value> 
     }))
 }
 
-pub fn budgets(budgets: &Budgets, only: Option<Source>) -> Vec<Value> {
+pub fn budgets(budgets: &Budgets, only: Option<Host>) -> Vec<Value> {
     let wanted = |checked: &&Checked| {
-        only.is_none_or(|only| (only == Source::Cursor) == (checked.budget.source == Host::Cursor))
+        only.is_none_or(|only| (only == Host::Cursor) == (checked.budget.source == Host::Cursor))
     };
     let view = |checked: &Checked| {
-        let unpriced = checked.spend.as_ref().is_ok_and(|spend| !spend.unpriced_models.is_empty());
+        let unpriced = checked
+            .spend
+            .as_ref()
+            .is_ok_and(|spend| !spend.unpriced_models.is_empty());
         let standing = checked.standing().map(|standing| {
             json!({
                 "spent": format!("{}{}", if unpriced { "≥" } else { "" }, standing.spent_usd),

@@ -4,20 +4,23 @@ mod limits;
 mod spending;
 
 use anyhow::Result;
-use cursor_usage::environment::Environment;
-use cursor_usage::release::VERSION;
-use cursor_usage::text::printable;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::programs::VERSION;
+use cursor_usage::units::text::printable;
 use minijinja::AutoEscape;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use serde_json::json;
 
-use crate::budgets::Budgets;
-use crate::reports::History;
+use crate::analysis::budgets::Budgets;
+use crate::analysis::reports::History;
 
 pub fn render(env: &Environment, history: &History, budgets: Result<Budgets>) -> Result<String> {
     let query = &history.query;
-    let unchecked = budgets.as_ref().err().map(|error| format!("budgets are left out: {error:#}"));
+    let unchecked = budgets
+        .as_ref()
+        .err()
+        .map(|error| format!("budgets are left out: {error:#}"));
     let warnings = history.skipped.warnings.iter().chain(&unchecked);
     let sources = history.by_source();
     let page = json!({
@@ -33,7 +36,12 @@ pub fn render(env: &Environment, history: &History, budgets: Result<Budgets>) ->
         "sources": Vec::from_iter(sources.map(|(_, entries)| spending::of(env, history, entries))),
     });
     let mut engine = minijinja::Environment::new();
-    engine.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    engine.set_syntax(
+        SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .build()?,
+    );
     engine.set_auto_escape_callback(|_| AutoEscape::Html);
     let page = minijinja::Value::from(Serde(&page));
     Ok(engine.render_named_str("report.html", include_str!("report.html.j2"), page)?)
@@ -48,5 +56,8 @@ fn extent(pct: f64) -> String {
 fn round_up(value: f64) -> f64 {
     let unit = 10f64.powf(value.log10().floor());
     let steps = [1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0].map(|step| step * unit);
-    steps.into_iter().find(|top| *top >= value).unwrap_or(10.0 * unit)
+    steps
+        .into_iter()
+        .find(|top| *top >= value)
+        .unwrap_or(10.0 * unit)
 }

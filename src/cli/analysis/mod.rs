@@ -1,0 +1,7 @@
+//! Questions about the figures. Each one reads, and returns values for a view to show.
+
+pub mod answer;
+pub mod budgets;
+pub mod preview;
+pub mod reports;
+pub mod status;

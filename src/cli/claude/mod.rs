@@ -1,0 +1,3 @@
+//! Reading from Claude Code.
+
+pub mod transcripts;

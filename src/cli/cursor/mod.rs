@@ -1,0 +1,4 @@
+//! Reading from Cursor: who is signed in, and what its dashboard says.
+
+pub mod credentials;
+pub mod dashboard;

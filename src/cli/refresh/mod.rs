@@ -1,0 +1,8 @@
+//! Bringing figures up to date. Nothing else writes the figures that the hook decides on.
+
+pub mod account;
+pub mod cursor_history;
+pub mod login;
+pub mod plan;
+pub mod pruning;
+pub mod tracking;

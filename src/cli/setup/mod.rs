@@ -1,0 +1,5 @@
+//! Installing into the hosts, checking that it works, and updating.
+
+pub mod doctor;
+pub mod install;
+pub mod updates;

@@ -1,0 +1,59 @@
+//! Lenient access to Cursor's replies, where any number may be a string, null or missing.
+
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::text::printable;
+use jiff::Timestamp;
+use serde_json::Value;
+
+pub fn signed(value: &Value) -> Option<f64> {
+    let number = value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok());
+    number.filter(|number| number.abs() < 1e16)
+}
+
+pub fn number(value: &Value) -> Option<f64> {
+    signed(value).filter(|number| *number >= 0.0)
+}
+
+pub fn positive(value: &Value) -> Option<f64> {
+    number(value).filter(|number| *number > 0.0)
+}
+
+pub fn id(value: &Value) -> Option<u64> {
+    positive(value).map(|id| id as u64)
+}
+
+/// A count in a dashboard reply, which leaves zeros out.
+pub fn count(value: &Value) -> u64 {
+    number(value).unwrap_or(0.0) as u64
+}
+
+pub fn cents(value: &Value) -> Option<Usd> {
+    number(value).map(Usd::from_cents)
+}
+
+/// A limit in cents. Missing, zero or negative means that there is none.
+pub fn cap(value: &Value) -> Option<Usd> {
+    cents(value).filter(|cap| *cap > Usd::ZERO)
+}
+
+/// ISO 8601, or milliseconds since 1970.
+pub fn time(value: &Value) -> Option<Timestamp> {
+    match positive(value) {
+        Some(milliseconds) => Timestamp::from_millisecond(milliseconds as i64).ok(),
+        None => value.as_str()?.parse().ok(),
+    }
+}
+
+/// A name that is safe to show and of a sane length.
+pub fn name(value: &Value) -> Option<String> {
+    value
+        .as_str()
+        .filter(|name| !name.is_empty())
+        .map(|name| printable(name).chars().take(120).collect())
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
