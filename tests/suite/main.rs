@@ -1,20 +1,27 @@
 //! Black-box tests: the real programs, in a throwaway home with a cleared environment.
 
+mod budgeting;
 mod budgets;
 mod claude;
 mod costs;
+mod cursor;
 mod docs;
 mod faults;
+mod forecast;
+mod history;
 mod hook;
 mod install;
 mod layers;
+mod ledger;
 mod mcp;
 mod payloads;
 mod plans;
 mod real_clients;
 mod releases;
+mod savings;
 mod screens;
 mod settings;
+mod setup;
 mod sign_in;
 mod support;
 mod switching;

@@ -2,6 +2,10 @@
 
 pub mod answer;
 pub mod budgets;
+pub mod history;
+pub mod home;
+pub mod optimize;
 pub mod preview;
 pub mod reports;
 pub mod status;
+pub mod why;

@@ -5,10 +5,12 @@ mod budget;
 mod completions;
 mod config;
 mod doctor;
+pub mod filters;
 mod install;
 mod login;
 mod logout;
 mod mcp;
+mod optimize;
 mod preview;
 mod refresh;
 mod report;
@@ -18,6 +20,7 @@ mod track;
 mod uninstall;
 mod update;
 mod usage;
+mod why;
 
 use std::process::ExitCode;
 
@@ -53,6 +56,8 @@ enum Command {
     Templates(templates::Templates),
     Breakdown(breakdown::Breakdown),
     Report(report::Report),
+    Why(why::Why),
+    Optimize(optimize::Optimize),
     Track(track::Track),
     Budget(budget::Budget),
     Login(login::Login),
@@ -77,6 +82,8 @@ impl Cli {
             Command::Templates(command) => command.run(env),
             Command::Breakdown(command) => command.run(env),
             Command::Report(command) => command.run(env),
+            Command::Why(command) => command.run(env),
+            Command::Optimize(command) => command.run(env),
             Command::Track(command) => command.run(env),
             Command::Budget(command) => command.run(env),
             Command::Login(command) => command.run(env),

@@ -2,7 +2,9 @@
 
 pub mod account;
 pub mod cursor_history;
+pub mod hosts;
 pub mod login;
 pub mod plan;
 pub mod pruning;
+pub mod spend;
 pub mod tracking;

@@ -12,3 +12,4 @@ pub mod subprocess;
 pub mod threads;
 pub mod times;
 pub mod usage_error;
+pub mod when;

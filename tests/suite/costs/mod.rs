@@ -21,8 +21,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Home, fixture};
 
-const FOLDER: &str = ".claude/projects/-work-shop";
-const LEDGER: &str = ".cursor-usage/ledger.db";
+pub const FOLDER: &str = ".claude/projects/-work-shop";
+pub const LEDGER: &str = ".cursor-usage/ledger.db";
 const COUNTS: [&str; 4] = [
     "input_tokens",
     "output_tokens",
@@ -31,7 +31,7 @@ const COUNTS: [&str; 4] = [
 ];
 
 /// A finished call of session `s1` that costs $3: a million input tokens of Sonnet 4.6.
-fn call(id: impl std::fmt::Display) -> Value {
+pub fn call(id: impl std::fmt::Display) -> Value {
     json!({
         "type": "assistant",
         "message": {
@@ -62,12 +62,12 @@ impl With for Value {
     }
 }
 
-fn jsonl(lines: impl IntoIterator<Item = Value>) -> String {
+pub fn jsonl(lines: impl IntoIterator<Item = Value>) -> String {
     lines.into_iter().map(|line| format!("{line}\n")).collect()
 }
 
 /// Adds to the transcript of this name in the project's folder.
-fn append(home: &Home, name: &str, text: impl AsRef<[u8]>) -> PathBuf {
+pub fn append(home: &Home, name: &str, text: impl AsRef<[u8]>) -> PathBuf {
     let path = home.path(&format!("{FOLDER}/{name}.jsonl"));
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     let mut file = fs::File::options()
@@ -79,43 +79,43 @@ fn append(home: &Home, name: &str, text: impl AsRef<[u8]>) -> PathBuf {
     path
 }
 
-fn home_with(lines: impl IntoIterator<Item = Value>) -> Home {
+pub fn home_with(lines: impl IntoIterator<Item = Value>) -> Home {
     let home = Home::new();
     append(&home, "s1", jsonl(lines));
     home
 }
 
-fn home_with_sample(name: &str) -> Home {
+pub fn home_with_sample(name: &str) -> Home {
     let mut home = Home::new();
     home.set("CLAUDE_CONFIG_DIR", fixture("transcripts").join(name));
     home
 }
 
 #[track_caller]
-fn report(home: &Home, args: &[&str]) -> Value {
+pub fn report(home: &Home, args: &[&str]) -> Value {
     let args = [&["report", "--source", "claude", "--json"], args].concat();
     serde_json::from_str(&home.run(&args).ok()).unwrap()
 }
 
 #[track_caller]
-fn cost(home: &Home) -> f64 {
+pub fn cost(home: &Home) -> f64 {
     report(home, &[])["totals"]["cost_usd"].as_f64().unwrap()
 }
 
 /// Each row's cost under its key.
 #[track_caller]
-fn costs(home: &Home, args: &[&str]) -> Value {
+pub fn costs(home: &Home, args: &[&str]) -> Value {
     by_key(&report(home, args))
 }
 
-fn by_key(report: &Value) -> Value {
+pub fn by_key(report: &Value) -> Value {
     let rows = report["rows"].as_array().unwrap().iter();
     rows.map(|row| (row["key"].as_str().unwrap(), row["cost_usd"].clone()))
         .collect()
 }
 
 /// Runs `track` on the project's transcript of this name.
-fn track(home: &Home, name: &str, args: &[&str]) -> crate::support::Outcome {
+pub fn track(home: &Home, name: &str, args: &[&str]) -> crate::support::Outcome {
     let path = home.path(&format!("{FOLDER}/{name}.jsonl"));
     home.run(&[&["track", "--session", path.to_str().unwrap()], args].concat())
 }

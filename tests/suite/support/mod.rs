@@ -1,3 +1,4 @@
+pub mod claude_code;
 mod cursor;
 mod events;
 mod home;

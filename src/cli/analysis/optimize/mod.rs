@@ -1,0 +1,1 @@
+//! What would have saved most, by replaying the history.

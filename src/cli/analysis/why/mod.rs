@@ -1,0 +1,1 @@
+//! What a period or a chat cost, and why.

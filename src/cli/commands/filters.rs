@@ -1,0 +1,1 @@
+//! The options that choose which calls a command looks at.

@@ -1,0 +1,13 @@
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use cursor_usage::sys::environment::Environment;
+
+#[derive(clap::Args)]
+pub struct Why {}
+
+impl Why {
+    pub fn run(self, _: &Environment) -> Result<ExitCode> {
+        bail!("not built yet")
+    }
+}

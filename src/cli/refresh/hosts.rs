@@ -1,0 +1,1 @@
+//! Which hosts are in use on this machine.

@@ -1,0 +1,1 @@
+//! The spend that budgets are checked against.

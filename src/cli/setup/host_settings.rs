@@ -1,0 +1,1 @@
+//! Changing a host's own settings for `optimize apply`, and undoing that.

@@ -1,0 +1,1 @@
+//! What `install` says when it is done.

@@ -1,0 +1,1 @@
+//! Where the sign-in and the settings come from.
