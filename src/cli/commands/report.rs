@@ -75,7 +75,7 @@ impl Report {
             env,
             query,
             &mut ScanProgress::shown(true),
-            ScanProgress::of_fetch(),
+            |_| {},
         )?;
         history
             .skipped

@@ -26,6 +26,11 @@ pub fn width(env: &Environment) -> usize {
     asked.or_else(measured).unwrap_or(80).clamp(40, 400)
 }
 
+/// The columns that a styled line takes.
+pub fn visible_width(line: &str) -> usize {
+    anstream::adapter::strip_str(line).map(str::width).sum()
+}
+
 /// Writes the text and a final line break to stdout.
 pub fn print(text: &str) -> Result<()> {
     Ok(writeln!(

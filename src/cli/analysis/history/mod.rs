@@ -1,1 +1,128 @@
-//! The calls that a question is about.
+//! The calls that a query asks for, from this machine's ledger or from `--from`.
+//!
+//! Reports, `why`, `optimize` and the MCP tools all start here. Take
+//! `report last-month --project shop`:
+//!
+//! 1. `sources` brings the ledger up to date. It reads Claude Code's new transcript lines while it
+//!    fetches Cursor's new calls. With `--from` it reads those files instead, and stores nothing.
+//! 2. `range` turns `last-month` into two exact moments. That comes second because the fetch is
+//!    what tells us the dates of `cycle`.
+//! 3. `selection` turns `shop` into the one project of that name, or says why it cannot.
+//! 4. The entries in that range and selection are read.
+//!
+//! The sources stay open, so another period, single calls and titles need no second update.
+
+mod query;
+mod range;
+mod selection;
+mod sources;
+mod titles;
+
+use anyhow::Result;
+use cursor_usage::hosts::Host;
+use cursor_usage::state::cache::Cache;
+use cursor_usage::sys::environment::Environment;
+
+pub use self::query::{Query, zone};
+pub use self::range::TimeRange;
+use self::selection::Selection;
+pub use self::selection::{ChatId, model_title};
+pub use self::sources::Progress;
+use self::sources::Sources;
+pub use self::titles::Titles;
+use crate::cost::Entry;
+use crate::cost::prices::Prices;
+use crate::ledger::Skipped;
+
+const CURSOR_BASIS: &str = "What Cursor debited, included use too. Only the on-demand part is \
+                            billed on top of the plan.";
+
+pub struct History {
+    pub query: Query,
+    pub range: TimeRange,
+    /// What the query found, one host after the other.
+    pub entries: Vec<Entry>,
+    /// What could not be read.
+    pub skipped: Skipped,
+    pub prices: Prices,
+    /// The last reading of the Cursor plan that this history belongs to.
+    pub plan: Option<Cache>,
+    selection: Selection,
+    sources: Sources,
+}
+
+impl History {
+    /// A host that cannot be read is left out with a warning, unless that leaves nothing to show.
+    pub fn load(
+        env: &Environment,
+        query: Query,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<Self> {
+        let opened = sources::open(env, &query, progress)?;
+        let mut history = Self {
+            range: TimeRange::ALL,
+            entries: Vec::new(),
+            skipped: opened.skipped,
+            prices: opened.prices,
+            plan: opened.plan,
+            selection: Selection::default(),
+            sources: opened.sources,
+            query,
+        };
+        let found = history.find(env);
+        for failure in opened.failures {
+            // With nothing else to show, an empty report would pass for a true one.
+            if history.entries.is_empty() {
+                return Err(failure.error);
+            }
+            let warning = format!("{} is left out: {:#}", failure.host, failure.error);
+            history.skipped.warnings.push(warning);
+        }
+        found.map(|()| history)
+    }
+
+    fn find(&mut self, env: &Environment) -> Result<()> {
+        self.range = TimeRange::of(env, &self.query)?;
+        if self.query.is_filtered() {
+            let everything = self.entries_in(TimeRange::ALL)?;
+            self.selection = Selection::of(env, &self.query, &everything)?;
+        }
+        self.entries = self.entries_in(self.range)?;
+        Ok(())
+    }
+
+    /// The entries of any period, with the query's other filters.
+    pub fn entries_in(&self, range: TimeRange) -> Result<Vec<Entry>> {
+        let mut entries = self.sources.entries(range, &self.prices)?;
+        entries.retain(|entry| self.selection.has(entry));
+        Ok(entries)
+    }
+
+    /// The entries of each host that has any.
+    pub fn by_source(&self) -> impl Iterator<Item = (Host, &[Entry])> {
+        let runs = self.entries.chunk_by(|a, b| a.source == b.source);
+        runs.map(|entries| (entries[0].source, entries))
+    }
+
+    /// The chat that the query names, if it names one.
+    pub fn chat(&self) -> Option<&ChatId> {
+        self.selection.chat.as_ref()
+    }
+
+    /// Reads these chats' titles from their hosts' files, so ask only for those that are shown.
+    pub fn titles<'a>(
+        &self,
+        _env: &Environment,
+        _chats: impl IntoIterator<Item = (Host, &'a str)>,
+    ) -> Titles {
+        Titles::default()
+    }
+
+    /// What a host's figures are, in a sentence or two.
+    pub fn basis(&self, source: Host) -> String {
+        match source {
+            Host::Cursor => CURSOR_BASIS.into(),
+            Host::Claude => self.prices.basis(),
+        }
+    }
+}

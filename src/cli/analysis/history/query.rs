@@ -1,0 +1,92 @@
+//! Which calls to look at, as the user asked for them.
+
+use std::path::PathBuf;
+
+use cursor_usage::hosts::Host;
+use jiff::tz::TimeZone;
+
+use crate::sys::when::When;
+
+/// `Query::default()` is every call of each host in use.
+#[derive(Clone)]
+pub struct Query {
+    pub source: Option<Host>,
+    /// Calls from the start of this period.
+    pub since: Option<When>,
+    /// Calls up to the end of this period.
+    pub until: Option<When>,
+    /// Whose midnight ends a day.
+    pub zone: TimeZone,
+    /// Each is a folder or a project's name. A call may be in any of them.
+    pub projects: Vec<String>,
+    pub branch: Option<String>,
+    /// A model's id, or a part of one such as `opus`.
+    pub model: Option<String>,
+    /// A chat's id, or any start of it that no other chat has.
+    pub chat: Option<String>,
+    /// Exports, Claude Code folders and ledgers to read in place of this machine's history.
+    pub from: Vec<PathBuf>,
+    /// Asks Cursor for its whole history again.
+    pub refetch: bool,
+}
+
+impl Default for Query {
+    fn default() -> Self {
+        Self {
+            source: None,
+            since: None,
+            until: None,
+            zone: TimeZone::system(),
+            projects: Vec::new(),
+            branch: None,
+            model: None,
+            chat: None,
+            from: Vec::new(),
+            refetch: false,
+        }
+    }
+}
+
+impl Query {
+    /// The same query for one period, from its start to its end.
+    pub fn during(self, when: When) -> Self {
+        Self {
+            since: Some(when),
+            until: Some(when),
+            ..self
+        }
+    }
+
+    pub fn wants(&self, host: Host) -> bool {
+        self.source.is_none_or(|source| source == host)
+    }
+
+    pub fn has_dates(&self) -> bool {
+        self.since.is_some() || self.until.is_some()
+    }
+
+    /// Whether calls are chosen by more than their time and host.
+    pub fn is_filtered(&self) -> bool {
+        !self.projects.is_empty()
+            || self.branch.is_some()
+            || self.model.is_some()
+            || self.chat.is_some()
+    }
+
+    /// Whether the history is this machine's own, and not read from `--from`.
+    pub fn is_local(&self) -> bool {
+        self.from.is_empty()
+    }
+
+    pub fn zone_name(&self) -> &str {
+        match self.zone.iana_name() {
+            Some(name) => name,
+            None if self.zone.is_unknown() => "UTC",
+            None => "local time",
+        }
+    }
+}
+
+pub fn zone(name: &str) -> Result<TimeZone, &'static str> {
+    TimeZone::get(name).or(Err("name a time zone such as UTC or Europe/Paris"))
+}

@@ -1,0 +1,108 @@
+//! The exact start and end of the time that a query covers.
+
+use anyhow::{Context, Result, bail};
+use cursor_usage::state::cache::Cache;
+use cursor_usage::state::claude::Limits;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::files::CacheFile;
+use cursor_usage::units::period::Period;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+use super::Query;
+use crate::sys::usage_error::UsageError;
+use crate::sys::when::When;
+
+/// From `start` up to, but not including, `end`. `None` leaves that side open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TimeRange {
+    pub start: Option<Timestamp>,
+    pub end: Option<Timestamp>,
+}
+
+impl TimeRange {
+    pub const ALL: Self = Self {
+        start: None,
+        end: None,
+    };
+
+    pub(super) fn of(env: &Environment, query: &Query) -> Result<Self> {
+        let period = |when| period(env, when, &query.zone);
+        let since = query.since.map(period).transpose()?;
+        let until = query.until.map(period).transpose()?;
+        let range = Self {
+            start: since.map(|period| period.start),
+            end: until.map(|period| period.end),
+        };
+        if let (Some(since), Some(until)) = (query.since, query.until)
+            && range.period().is_none()
+        {
+            let message = format!("--since {since} is after --until {until}; swap them");
+            bail!(UsageError(message));
+        }
+        Ok(range)
+    }
+
+    /// `None` where a side is open.
+    pub fn period(self) -> Option<Period> {
+        Period::new(self.start?, self.end?)
+    }
+
+    /// A call that has no time is only in the range that has no ends.
+    pub fn contains(self, time: Option<Timestamp>) -> bool {
+        let Some(time) = time else {
+            return self == Self::ALL;
+        };
+        self.start.is_none_or(|start| start <= time) && self.end.is_none_or(|end| time < end)
+    }
+
+    pub fn first_day(self, zone: &TimeZone) -> Option<Date> {
+        Some(zone.to_datetime(self.start?).date())
+    }
+
+    pub fn last_day(self, zone: &TimeZone) -> Option<Date> {
+        let last_moment = self.end?.checked_sub(SignedDuration::from_millis(1)).ok()?;
+        Some(zone.to_datetime(last_moment).date())
+    }
+}
+
+impl From<Period> for TimeRange {
+    fn from(period: Period) -> Self {
+        Self {
+            start: Some(period.start),
+            end: Some(period.end),
+        }
+    }
+}
+
+fn period(env: &Environment, when: When, zone: &TimeZone) -> Result<Period> {
+    let days = match when {
+        When::Days(days) => days,
+        When::Cycle => return cycle(env),
+        When::Window => return window(env),
+    };
+    let today = zone.to_datetime(env.now).date();
+    let midnight = |day: Date| zone.to_timestamp(day.into()).ok();
+    let day_after = days.last(today).tomorrow().ok();
+    Ok(Period {
+        start: midnight(days.first(today)).unwrap_or(Timestamp::MIN),
+        end: day_after.and_then(midnight).unwrap_or(Timestamp::MAX),
+    })
+}
+
+fn cycle(env: &Environment) -> Result<Period> {
+    let period = Cache::load(env).and_then(|cache| cache.reading_at(env.now)?.period);
+    period.context(
+        "the dates of the billing cycle are not known; run `cursor-usage` to read the plan, or \
+         name another period, such as this-month",
+    )
+}
+
+fn window(env: &Environment) -> Result<Period> {
+    let limit = Limits::load(env).and_then(|limits| limits.five_hour);
+    limit.map(|limit| limit.period).context(
+        "no 5-hour window is known. Claude Code tells a subscriber's to our status line, which \
+         `cursor-usage install` adds; until then, name another period, such as today",
+    )
+}
