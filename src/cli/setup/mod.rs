@@ -1,5 +1,6 @@
 //! Installing into the hosts, checking that it works, and updating.
 
+pub mod changes;
 pub mod doctor;
 pub mod host_settings;
 pub mod install;

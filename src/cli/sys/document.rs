@@ -47,6 +47,10 @@ impl Document {
         self.tree.borrow().object_value_or_set()
     }
 
+    pub fn value(&self) -> Value {
+        self.root().to_serde_value().unwrap_or_default()
+    }
+
     pub fn text(&self) -> String {
         self.tree.borrow().to_string()
     }

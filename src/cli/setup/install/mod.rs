@@ -1,31 +1,27 @@
 //! Working out what `install` and `uninstall` change in a host's configuration.
 
-pub mod changes;
 pub mod hooks;
 pub mod loader;
 pub mod predecessor;
 pub mod purge;
-mod receipt;
 pub mod rule;
 pub mod server;
 mod status_line;
 mod target;
 
-use std::time::Duration;
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files;
 use cursor_usage::sys::programs::HOOK;
 use serde_json::Value;
 
-use self::changes::{Changes, Shared};
 pub use self::target::Target;
+pub use super::changes::{self, apply};
+use super::changes::{Changes, SharedFile};
 use crate::sys::document::{Dialect, Document};
 use crate::sys::paths::short_path;
 use crate::sys::server_entry;
-use cursor_usage::sys::paths::Lock;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -35,16 +31,15 @@ pub struct Options {
     pub enterprise: Option<bool>,
 }
 
-/// Works the changes out and makes them, starting again if a host edits its file meanwhile.
-pub fn apply<'a>(env: &Environment, plan: impl Fn() -> Result<Changes<'a>>) -> Result<Changes<'a>> {
-    let _lock = files::lock(env, Lock::Install, Duration::from_secs(30))?;
-    for _ in 0..10 {
-        let mut changes = plan()?;
-        if changes.apply()? {
-            return Ok(changes);
-        }
-    }
-    bail!("another program keeps changing the host's configuration; close it and try again")
+/// `settings.json` of each Claude Code configuration folder.
+pub fn claude_settings(env: &Environment) -> Vec<SharedFile> {
+    vec![hooks_file(&Target::user(env, Host::Claude))]
+}
+
+/// Brings the installed entries into line with the budgets, and says what that changed.
+pub fn follow_budgets(_env: &Environment) -> Result<Vec<String>> {
+    // No entry depends on a budget yet.
+    Ok(Vec::new())
 }
 
 pub fn installation<'a>(target: &Target<'a>, options: Options) -> Result<Changes<'a>> {
@@ -52,7 +47,7 @@ pub fn installation<'a>(target: &Target<'a>, options: Options) -> Result<Changes
     let (cursor, for_user) = (target.host == Host::Cursor, target.project.is_none());
     let (mut old_hook, mut status_line) = (false, true);
     let hooks_file = hooks_file(target);
-    changes.merge(
+    changes.clear_and_merge(
         &hooks_file,
         if !cursor && for_user {
             "hooks, status line"
@@ -87,7 +82,7 @@ pub fn installation<'a>(target: &Target<'a>, options: Options) -> Result<Changes
             let add = |document: &Document| {
                 status_line::add(document, target).map(|ours| status_line = ours)
             };
-            changes.merge(&file, "status line", |_| Ok(()), add)?;
+            changes.merge(&file, "status line", add)?;
         }
         let merged = changes
             .files
@@ -95,7 +90,7 @@ pub fn installation<'a>(target: &Target<'a>, options: Options) -> Result<Changes
             .find(|change| change.path == hooks_file.path);
         let text = merged
             .and_then(|change| change.after.clone())
-            .or(changes::read(&hooks_file.path)?);
+            .or(hooks_file.read()?);
         if let Some(flaw) = loader::flaw(&text.unwrap_or_default()) {
             let path = short_path(target.env, &hooks_file.path);
             changes
@@ -115,7 +110,7 @@ pub fn installation<'a>(target: &Target<'a>, options: Options) -> Result<Changes
 fn add_server(changes: &mut Changes, target: &Target, asked: bool) -> Result<()> {
     let file = servers_file(target);
     let present = || -> Result<bool> {
-        let document = file.parse(changes::read(&file.path)?.as_deref())?;
+        let document = file.parse(file.read()?.as_deref())?;
         let old = target.host == Host::Cursor
             && !server::find(&document, server_entry::is_predecessor).is_empty();
         Ok(old || !server::ours(&document).is_empty())
@@ -130,7 +125,7 @@ fn add_server(changes: &mut Changes, target: &Target, asked: bool) -> Result<()>
         }
         Ok(())
     };
-    changes.merge(&file, "MCP server", replace, |document| {
+    changes.clear_and_merge(&file, "MCP server", replace, |document| {
         server::add(document, target)
     })?;
     if let Some(settings) = carried {
@@ -165,7 +160,7 @@ pub fn removal<'a>(env: &'a Environment, targets: &[Target<'a>]) -> Result<Chang
 /// The target's hooks file as it stands.
 pub fn hooks_document(target: &Target) -> Result<Document> {
     let file = hooks_file(target);
-    file.parse(changes::read(&file.path)?.as_deref())
+    file.parse(file.read()?.as_deref())
 }
 
 pub fn is_installed(target: &Target) -> bool {
@@ -178,41 +173,29 @@ pub fn mentions_us(target: &Target) -> bool {
         .is_ok_and(|text| text.is_some_and(|text| text.contains(HOOK)))
 }
 
-fn hooks_file(target: &Target) -> Shared<'static> {
-    let strip: &dyn Fn(&Document, &Value) = match target.host {
+fn hooks_file(target: &Target) -> SharedFile {
+    let strip: fn(&Document, &Value) = match target.host {
         // Cursor needs "hooks" even when it is empty.
-        Host::Cursor => &|document, before| {
+        Host::Cursor => |document, before| {
             hooks::remove(document, before, hooks::is_ours);
         },
-        Host::Claude => &|document, before| {
+        Host::Claude => |document, before| {
             status_line::remove(document);
             if hooks::remove(document, before, hooks::is_ours) && before.get("hooks").is_none() {
                 document.remove_if_bare(&["hooks"]);
             }
         },
     };
-    Shared {
-        path: target.hooks_file(),
-        dialect: dialect(target),
-        strip,
-    }
+    SharedFile::new(target.hooks_file(), dialect(target), strip)
 }
 
-pub fn servers_file(target: &Target) -> Shared<'static> {
-    Shared {
-        path: target.servers_file(),
-        dialect: dialect(target),
-        strip: &server::remove,
-    }
+pub fn servers_file(target: &Target) -> SharedFile {
+    SharedFile::new(target.servers_file(), dialect(target), server::remove)
 }
 
-fn cli_config(target: &Target) -> Option<Shared<'static>> {
-    let strip = &|document: &Document, _: &Value| status_line::remove(document);
-    let file = Shared {
-        path: target.file("cli-config.json"),
-        dialect: Dialect::Relaxed,
-        strip,
-    };
+fn cli_config(target: &Target) -> Option<SharedFile> {
+    let strip = |document: &Document, _: &Value| status_line::remove(document);
+    let file = SharedFile::new(target.file("cli-config.json"), Dialect::Relaxed, strip);
     (target.host == Host::Cursor && target.project.is_none()).then_some(file)
 }
 

@@ -7,9 +7,9 @@ use cursor_usage::sys::{files, jsonc};
 use jsonc_parser::cst::CstObject;
 use serde_json::json;
 
-use super::changes::Changes;
 use super::server::{self, SERVERS};
 use super::{Target, hooks};
+use crate::setup::changes::Changes;
 use crate::sys::document::{self, Document, member};
 use crate::sys::paths::short_path;
 use crate::sys::{server_entry, shell};
@@ -68,7 +68,7 @@ pub fn remove_scripts(changes: &mut Changes, target: &Target) -> Result<()> {
     for name in SCRIPTS {
         let state = [".last", ".txt", ".txt.tmp"].map(|ending| format!(".{name}{ending}"));
         for file in state.into_iter().chain([format!("{name}.sh")]) {
-            changes.delete(
+            changes.remove_predecessors(
                 &target.file(&format!("hooks/{file}")),
                 "left by cursor-usage-optimizer",
             )?;
@@ -106,7 +106,7 @@ pub fn remove_rule(changes: &mut Changes, target: &Target) -> Result<()> {
             .iter()
             .all(|part| text.contains(part));
     if published {
-        return changes.delete(&path, "cursor-usage-optimizer's rule");
+        return changes.remove_predecessors(&path, "cursor-usage-optimizer's rule");
     }
     changes.notes.push(format!(
         "{} differs from cursor-usage-optimizer's rule as we know it, so it was left in place. Every \

@@ -52,15 +52,53 @@ pub fn place(changes: &mut Changes, target: &Target, options: Option<Options>) -
             .fold(SKILL.to_owned(), |skill, verb| {
                 skill.replace(&format!("{CLI} {verb}"), &format!("{program} {verb}"))
             });
-        return changes.own(&skill(target), "/cost-track skill", &content, installing);
+        return own(
+            changes,
+            &skill(target),
+            "/cost-track skill",
+            &content,
+            installing,
+        );
     }
     // Cursor reads ~/.cursor/rules only for projects below the home folder; a plugin applies anywhere.
     let enterprise = options
         .and_then(|options| options.enterprise)
         .unwrap_or_else(|| in_rules(target).exists());
     let as_plugin = target.project.is_none() && !enterprise;
-    changes.own(&in_rules(target), "rule", RULE, installing && !as_plugin)?;
-    changes.own(&in_plugin(target), "rule", RULE, installing && as_plugin)?;
+    own(
+        changes,
+        &in_rules(target),
+        "rule",
+        RULE,
+        installing && !as_plugin,
+    )?;
+    own(
+        changes,
+        &in_plugin(target),
+        "rule",
+        RULE,
+        installing && as_plugin,
+    )?;
     let manifest = target.file(&format!("{PLUGIN}/.cursor-plugin/plugin.json"));
-    changes.own(&manifest, "plugin", MANIFEST, installing && as_plugin)
+    own(
+        changes,
+        &manifest,
+        "plugin",
+        MANIFEST,
+        installing && as_plugin,
+    )
+}
+
+fn own(
+    changes: &mut Changes,
+    path: &std::path::Path,
+    what: &str,
+    text: &str,
+    wanted: bool,
+) -> Result<()> {
+    if wanted {
+        changes.write_own(path, what, text)
+    } else {
+        changes.remove_own(path, what, text)
+    }
 }

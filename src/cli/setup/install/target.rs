@@ -18,6 +18,10 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
+    pub fn new(env: &'a Environment, host: Host, project: Option<&'a Path>) -> Self {
+        Self { env, host, project }
+    }
+
     pub fn user(env: &'a Environment, host: Host) -> Self {
         Self {
             env,
