@@ -1,37 +1,21 @@
 //! What was used and what it cost, in a shape that any source can fill.
 
 use std::ops::AddAssign;
-use std::rc::Rc;
 
-use cursor_usage::hosts::Host;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::tokens::Tokens;
-use jiff::Timestamp;
 use serde::Serialize;
 
-/// The name of a model, project or day that no line gave.
-pub const UNKNOWN: &str = "unknown";
-/// The chat or project of spending that cannot be traced to one.
-pub const UNATTRIBUTED: &str = "unattributed";
-
-/// Some spending on one model in one session, short enough to fall within a day in any time zone.
-pub struct Entry {
-    pub source: Host,
-    pub time: Option<Timestamp>,
-    pub model: Rc<str>,
-    pub session: Rc<str>,
-    pub project: Rc<str>,
-    /// False if the cost leaves out tokens that have no price.
-    pub priced: bool,
-    pub habits: Habits,
-    pub figures: Figures,
-}
-
-/// What made the calls dearer. Only Cursor's calls are marked.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Habits {
-    pub max_mode: bool,
-    pub cold_cache: bool,
+/// How far a cost can be trusted, from best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Pricing {
+    /// The host gave the cost, or the model has a price.
+    #[default]
+    Known,
+    /// The model is not listed, so it counts at the price of its family's newest.
+    Estimated,
+    /// The cost leaves out some or all of the tokens.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -56,14 +40,6 @@ pub struct CostSplit {
     pub cache_write: Usd,
     pub cache_read: Usd,
     pub web_search: Usd,
-}
-
-impl Entry {
-    /// Whether no report can tell the two apart.
-    pub fn is_like(&self, other: &Self) -> bool {
-        (self.time, self.habits, self.priced) == (other.time, other.habits, other.priced)
-            && (&self.model, &self.session) == (&other.model, &other.session)
-    }
 }
 
 impl Default for Figures {
@@ -101,5 +77,10 @@ impl AddAssign for Figures {
             cache_read: a.cache_read + b.cache_read,
             web_search: a.web_search + b.web_search,
         });
+    }
+}
+impl CostSplit {
+    pub fn total(&self) -> Usd {
+        self.input + self.output + self.cache_write + self.cache_read + self.web_search
     }
 }

@@ -6,11 +6,19 @@ use anyhow::{Context, Result, bail, ensure};
 use cursor_usage::sys::jsonc::{member, same_name};
 use serde_json::{Map, Value};
 
-use super::{Model, Prices, Rates, plain_id};
+use super::{ListedRates, LongContext, Model, Prices};
 
 type Object = Map<String, Value>;
 
-const RATES: [&str; 5] = [
+const TOP_KEYS: [&str; 5] = [
+    "models",
+    "web_search",
+    "us_inference",
+    "bedrock_regional",
+    "bedrock_government",
+];
+const MODEL_KEYS: [&str; 5] = ["id", "fast", "bedrock_regional", "long_context", "unit"];
+const RATE_KEYS: [&str; 5] = [
     "input",
     "output",
     "cache_write_5m",
@@ -29,19 +37,12 @@ impl Prices {
     }
 
     fn apply_members(&mut self, file: &Object) -> Result<()> {
-        let general = [
-            ("web_search", &mut self.web_search),
-            ("us_inference", &mut self.us_inference),
-            ("bedrock_regional", &mut self.bedrock_regional),
-            ("bedrock_government", &mut self.bedrock_government),
-        ];
-        refuse_others(
-            file,
-            &[&["models"], &general.each_ref().map(|(name, _)| *name)],
-        )?;
-        for (name, value) in general {
-            *value = number(file, name)?.unwrap_or(*value);
-        }
+        refuse_other_keys(file, &TOP_KEYS)?;
+        let number_or = |name, old| anyhow::Ok(number(file, name)?.unwrap_or(old));
+        self.web_search = number_or("web_search", self.web_search)?;
+        self.us_inference = number_or("us_inference", self.us_inference)?;
+        self.bedrock_regional = number_or("bedrock_regional", self.bedrock_regional)?;
+        self.bedrock_government = number_or("bedrock_government", self.bedrock_government)?;
         match member(file, "models").unwrap_or(&Value::Null) {
             Value::Null => Ok(()),
             Value::Object(models) => models
@@ -76,58 +77,58 @@ impl Prices {
             unit.trim().eq_ignore_ascii_case("usd"),
             "{id} is in \"{unit}\"; give it in \"usd\""
         );
-        let known = self
-            .models
-            .get(&id)
-            .or_else(|| self.models.get(plain_id(&id)));
-        let model =
-            overlay(known.cloned().unwrap_or_default(), entry).with_context(|| id.clone())?;
+        let known = self.listed(&id).cloned().unwrap_or_default();
+        let model = overlay(known, entry).with_context(|| id.clone())?;
         self.models.insert(id, model);
         Ok(())
     }
 }
 
-fn overlay(model: Model, entry: &Object) -> Result<Model> {
-    refuse_others(
-        entry,
-        &[
-            &["id"],
-            &RATES,
-            &["fast", "bedrock_regional", "long_context", "unit"],
-        ],
-    )?;
+/// A model's prices, with those that the entry gives in place of the old.
+fn overlay(old: Model, entry: &Object) -> Result<Model> {
+    refuse_other_keys(entry, &[RATE_KEYS, MODEL_KEYS].concat())?;
     let long_context = match member(entry, "long_context") {
-        None | Some(Value::Null) => model.long_context,
+        None | Some(Value::Null) => old.long_context,
         Some(Value::Bool(false)) => None,
-        Some(Value::Object(long)) => {
-            refuse_others(long, &[&["above"], &RATES])?;
-            let (above, old) = model.long_context.unzip();
-            let above = number(long, "above")?.map(|tokens| tokens as i64).or(above);
-            let above = above.filter(|&tokens| tokens > 0);
-            let above = above.context("\"long_context\" needs \"above\", a number of tokens")?;
-            Some((above, rates(old.unwrap_or_default(), long)?))
-        }
+        Some(Value::Object(long)) => Some(overlay_long_context(old.long_context, long)?),
         Some(_) => bail!("\"long_context\" must be an object, {{...}}, or false"),
     };
     Ok(Model {
-        rates: rates(model.rates, entry)?,
+        rates: overlay_rates(old.rates, entry)?,
         long_context,
-        fast: number(entry, "fast")?.or(model.fast),
-        bedrock_regional: number(entry, "bedrock_regional")?.or(model.bedrock_regional),
+        fast: number(entry, "fast")?.or(old.fast),
+        bedrock_regional: number(entry, "bedrock_regional")?.or(old.bedrock_regional),
     })
 }
 
-fn rates(mut rates: Rates, entry: &Object) -> Result<Rates> {
-    for (rate, name) in rates.iter_mut().zip(RATES) {
-        *rate = number(entry, name)?.or(*rate);
-    }
+fn overlay_long_context(old: Option<LongContext>, entry: &Object) -> Result<LongContext> {
+    refuse_other_keys(entry, &[&["above"], &RATE_KEYS[..]].concat())?;
+    let above = number(entry, "above")?
+        .map(|tokens| tokens as u64)
+        .or(old.map(|old| old.above))
+        .filter(|&tokens| tokens > 0)
+        .context("\"long_context\" needs \"above\", a number of tokens")?;
+    let old_rates = old.map(|old| old.rates).unwrap_or_default();
+    let rates = overlay_rates(old_rates, entry)?;
+    Ok(LongContext { above, rates })
+}
+
+fn overlay_rates(old: ListedRates, entry: &Object) -> Result<ListedRates> {
+    let rates = ListedRates {
+        input: number(entry, "input")?.or(old.input),
+        output: number(entry, "output")?.or(old.output),
+        cache_write_5m: number(entry, "cache_write_5m")?.or(old.cache_write_5m),
+        cache_write_1h: number(entry, "cache_write_1h")?.or(old.cache_write_1h),
+        cache_read: number(entry, "cache_read")?.or(old.cache_read),
+    };
     ensure!(
-        rates[..2].iter().all(Option::is_some),
+        rates.input.is_some() && rates.output.is_some(),
         "give \"input\" and \"output\", in dollars per million tokens"
     );
     Ok(rates)
 }
 
+/// A price or a factor, which may be written as text, such as `"$2.50"`.
 fn number(object: &Object, name: &str) -> Result<Option<f64>> {
     let Some(value) = member(object, name).filter(|value| !value.is_null()) else {
         return Ok(None);
@@ -142,18 +143,17 @@ fn number(object: &Object, name: &str) -> Result<Option<f64>> {
         .with_context(|| format!("\"{name}\" is {value}; write a number such as 2.5"))
 }
 
-/// A mistyped key would otherwise leave the old price standing, unnoticed.
-fn refuse_others(object: &Object, known: &[&[&str]]) -> Result<()> {
-    let names = || known.iter().copied().flatten().chain(&IGNORED);
-    let is_known =
-        |key: &str| names().any(|name| *name == key) || names().any(|name| same_name(name, key));
-    match object.keys().find(|key| !is_known(key)) {
-        Some(key) => {
-            bail!(
-                "unknown key \"{key}\"; the keys here are {}",
-                known.concat().join(", ")
-            )
-        }
-        None => Ok(()),
+/// Fails on a key that is not known. A mistyped one would leave the old price standing, unnoticed.
+fn refuse_other_keys(object: &Object, known: &[&str]) -> Result<()> {
+    let names = || known.iter().chain(&IGNORED);
+    for key in object.keys() {
+        // Nearly all keys are spelled exactly, which is much quicker to see.
+        let is_known = names().any(|name| name == key) || names().any(|name| same_name(name, key));
+        ensure!(
+            is_known,
+            "unknown key \"{key}\"; the keys here are {}",
+            known.join(", ")
+        );
     }
+    Ok(())
 }

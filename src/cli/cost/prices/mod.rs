@@ -1,6 +1,8 @@
 //! List prices: the built-in ones, with the user's laid over them.
 
 mod file;
+mod model_id;
+mod rates;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,10 +10,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::jsonc;
-use cursor_usage::units::money::Usd;
-
-use super::CostSplit;
 use cursor_usage::sys::paths::OwnFile;
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::tokens::Tokens;
+
+pub use self::model_id::Family;
+use self::model_id::{ClaudeId, listed_name, without_route};
+use self::rates::ListedRates;
+pub use self::rates::Rates;
+use super::{CostSplit, Pricing};
 
 const BUILT_IN: &str = include_str!("../../../../data/prices.json");
 
@@ -22,40 +29,58 @@ pub struct Prices {
     customised: bool,
     /// Where the user's own prices are, or would go.
     pub file: PathBuf,
+    /// Dollars for each search.
     web_search: f64,
+    /// Factors for where a model runs.
     us_inference: f64,
     bedrock_regional: f64,
     bedrock_government: f64,
+    /// By id, in lower case.
     models: BTreeMap<String, Model>,
 }
 
 #[derive(Clone, Default)]
 struct Model {
-    rates: Rates,
-    /// Rates for the whole of a call whose prompt is above this many tokens.
-    long_context: Option<(i64, Rates)>,
+    rates: ListedRates,
+    long_context: Option<LongContext>,
+    /// The factor in fast mode.
     fast: Option<f64>,
     bedrock_regional: Option<f64>,
 }
 
-/// Dollars per million tokens, in the order of [`Billable::tokens`].
-type Rates = [Option<f64>; 5];
+/// Rates for the whole of a request whose context is above so many tokens.
+#[derive(Clone, Copy)]
+struct LongContext {
+    above: u64,
+    rates: ListedRates,
+}
 
-/// Requests to one model that all pay the same rates.
+/// One request to a model, or the sum of several that pay the same rates.
+#[derive(Clone, Copy, Default)]
 pub struct Billable {
-    /// Input, output, 5-minute cache writes, 1-hour cache writes and cache reads.
-    pub tokens: [i64; 5],
-    pub searches: i64,
-    /// The highest of [`Prices::thresholds`] that their prompts are above, or 0.
-    pub above: i64,
+    pub tokens: Tokens,
+    pub searches: u64,
+    /// The context of one of the requests, which decides whether long-context rates apply.
+    pub context: u64,
     pub fast: bool,
     pub us_only: bool,
 }
 
-/// One model's prices, by the route that its id shows.
+/// What a [`Billable`] costs.
+pub struct Charge {
+    pub split: CostSplit,
+    pub pricing: Pricing,
+    /// `None` if the model has no price.
+    pub rates: Option<Rates>,
+}
+
+/// The prices for one model id. Finding them takes a while, so keep this for its next call.
+#[derive(Clone, Copy)]
 pub struct Tariff<'a> {
     prices: &'a Prices,
-    model: &'a Model,
+    model: Option<&'a Model>,
+    pricing: Pricing,
+    /// The factor for the region that the id names.
     region: Option<f64>,
 }
 
@@ -71,110 +96,137 @@ impl Prices {
         }
         let file = chosen.unwrap_or_else(|| env.file(OwnFile::Prices));
         let built_in: serde_json::Map<_, _> = serde_json::from_str(BUILT_IN)?;
-        let as_of = built_in["asOf"].as_str().unwrap_or_default().into();
+        let own = jsonc::read_object(&file)?;
         let mut prices = Self {
-            as_of,
+            as_of: built_in["asOf"].as_str().unwrap_or_default().into(),
+            customised: !own.is_empty(),
             file: file.clone(),
             ..Self::default()
         };
         prices.apply(&built_in, Path::new("the built-in prices"))?;
-        let own = jsonc::read_object(&file)?;
         prices.apply(&own, &file)?;
-        Ok(Self {
-            customised: !own.is_empty(),
-            ..prices
-        })
+        Ok(prices)
     }
 
     /// What every figure is, in a sentence.
     pub fn basis(&self) -> String {
-        let own = if self.customised {
-            " and your own prices"
+        let date = &self.as_of;
+        if self.customised {
+            format!("Estimates at list prices of {date} and your own prices, not a bill.")
         } else {
-            ""
-        };
-        format!(
-            "Estimates at list prices of {}{own}, not a bill.",
-            self.as_of
-        )
-    }
-
-    /// Prompt sizes at which some model's rates change.
-    pub fn thresholds(&self) -> impl Iterator<Item = i64> {
-        self.models
-            .values()
-            .filter_map(|model| Some(model.long_context?.0))
-    }
-
-    /// `None` for an unknown model: a similar id says nothing about its price.
-    pub fn tariff(&self, id: &str) -> Option<Tariff<'_>> {
-        let id = id.to_lowercase();
-        if let Some(model) = self.models.get(&id) {
-            return Some(Tariff {
-                prices: self,
-                model,
-                region: None,
-            });
+            format!("Estimates at list prices of {date}, not a bill.")
         }
-        let model = self.models.get(plain_id(&id))?;
-        let region = match id.rsplit('/').next()?.split_once('.') {
-            Some(("us" | "eu" | "apac" | "jp" | "au", _)) => {
+    }
+
+    /// The sizes of context above which some model's rates change.
+    pub fn thresholds(&self) -> impl Iterator<Item = u64> {
+        let models = self.models.values();
+        models.filter_map(|model| Some(model.long_context?.above))
+    }
+
+    /// A model's rates for a call with so much context, at normal speed.
+    pub fn rates(&self, model: &str, context: u64) -> Option<Rates> {
+        let call = Billable {
+            context,
+            ..Billable::default()
+        };
+        self.tariff(model).charge(&call).rates
+    }
+
+    /// The newest model of the family that is one step cheaper than this model's.
+    pub fn next_cheaper(&self, model: &str) -> Option<&str> {
+        self.newest(Family::of(model)?.next_cheaper()?)
+    }
+
+    pub fn tariff(&self, id: &str) -> Tariff<'_> {
+        let id = id.to_lowercase();
+        let mut tariff = Tariff {
+            prices: self,
+            model: self.models.get(&id),
+            pricing: Pricing::Known,
+            region: None,
+        };
+        // A price for the id in full already takes in its region.
+        if tariff.model.is_some() {
+            return tariff;
+        }
+        tariff.model = self.listed(&id);
+        if tariff.model.is_none() {
+            let newest = Family::of(&id).and_then(|family| self.newest(family));
+            tariff.model = newest.and_then(|newest| self.models.get(newest));
+            tariff.pricing = Pricing::Estimated;
+        }
+        tariff.region = tariff.model.and_then(|model| self.region(&id, model));
+        tariff
+    }
+
+    /// The model that an id in lower case means, by the closest spelling that has a price.
+    fn listed(&self, id: &str) -> Option<&Model> {
+        let spellings = [id, without_route(id), &listed_name(id)];
+        spellings.iter().find_map(|name| self.models.get(*name))
+    }
+
+    fn newest(&self, family: Family) -> Option<&str> {
+        let members = self.models.keys().filter_map(|id| {
+            let claude = ClaudeId::parse(id)?;
+            let is_plain = claude.variant.is_empty() && listed_name(id) == *id;
+            (claude.family == family && is_plain).then_some((claude.version, id.as_str()))
+        });
+        members.max().map(|(_, id)| id)
+    }
+
+    /// The factor for a Claude model in the Bedrock region that its id starts with.
+    fn region(&self, id: &str, model: &Model) -> Option<f64> {
+        Family::of(id)?;
+        let (prefix, _) = without_route(id).split_once('.')?;
+        match prefix {
+            "us" | "eu" | "apac" | "jp" | "au" => {
                 Some(model.bedrock_regional.unwrap_or(self.bedrock_regional))
             }
-            Some(("us-gov", _)) => Some(self.bedrock_government),
+            "us-gov" => Some(self.bedrock_government),
             _ => None,
-        };
-        Some(Tariff {
-            prices: self,
-            model,
-            region,
-        })
+        }
     }
 }
 
 impl Tariff<'_> {
-    /// The cost, and whether every kind of token that was used has a rate.
-    pub fn cost(&self, used: &Billable) -> (CostSplit, bool) {
-        let long = self
-            .model
-            .long_context
-            .filter(|(threshold, _)| used.above >= *threshold);
-        let rates = long.map_or(self.model.rates, |(_, rates)| rates);
-        let fast = self.model.fast.filter(|_| used.fast);
-        let us_only = used.us_only.then_some(self.prices.us_inference);
-        let region = self.region.into_iter().chain(us_only).reduce(f64::max);
-        let factor = fast.unwrap_or(1.0) * region.unwrap_or(1.0) / 1e6;
-        let [input, output, write_5m, write_1h, cache_read] = std::array::from_fn(|kind| {
-            Usd::from_dollars(used.tokens[kind] as f64 * rates[kind].unwrap_or(0.0) * factor)
-        });
-        let web_search = Usd::from_dollars(used.searches as f64 * self.prices.web_search);
-        let complete = used
-            .tokens
-            .iter()
-            .zip(rates)
-            .all(|(&count, rate)| count == 0 || rate.is_some());
-        (
-            CostSplit {
-                input,
-                output,
-                cache_write: write_5m + write_1h,
-                cache_read,
-                web_search,
-            },
-            complete,
-        )
+    pub fn charge(&self, used: &Billable) -> Charge {
+        let Some(model) = self.model else {
+            return Charge {
+                split: CostSplit::default(),
+                pricing: Pricing::Unknown,
+                rates: None,
+            };
+        };
+        let listed = match &model.long_context {
+            Some(long) if used.context > long.above => &long.rates,
+            _ => &model.rates,
+        };
+        let speed = model.fast.filter(|_| used.fast).unwrap_or(1.0);
+        let rates = listed.times(speed * self.region_factor(used));
+        let split = CostSplit {
+            web_search: Usd::from_dollars(used.searches as f64 * self.prices.web_search),
+            ..rates.cost(&used.tokens)
+        };
+        let pricing = if listed.covers(&used.tokens) {
+            self.pricing
+        } else {
+            Pricing::Unknown
+        };
+        Charge {
+            split,
+            pricing,
+            rates: Some(rates),
+        }
     }
-}
 
-/// A model's id without what a cloud, a context size or a snapshot date adds to it.
-fn plain_id(id: &str) -> &str {
-    fn without_date(id: &str, mark: char) -> &str {
-        let is_date = |end: &str| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_digit());
-        id.rsplit_once(mark)
-            .filter(|(_, end)| is_date(end))
-            .map_or(id, |(start, _)| start)
+    /// A call pays one regional factor at most, the larger.
+    fn region_factor(&self, used: &Billable) -> f64 {
+        match (self.region, used.us_only) {
+            (Some(region), true) => region.max(self.prices.us_inference),
+            (Some(region), false) => region,
+            (None, true) => self.prices.us_inference,
+            (None, false) => 1.0,
+        }
     }
-    let id = &id[id.find("claude-").unwrap_or(0)..];
-    let id = without_date(id.trim_end_matches("[1m]"), '@');
-    without_date(id.trim_end_matches("-v1:0").trim_end_matches("-v1"), '-')
 }

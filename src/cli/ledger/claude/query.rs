@@ -100,7 +100,7 @@ pub fn name(db: &Connection, id: Id) -> rusqlite::Result<String> {
 struct Labels<'a> {
     db: &'a Connection,
     prices: &'a Prices,
-    models: HashMap<Id, (Rc<str>, Option<Tariff<'a>>)>,
+    models: HashMap<Id, (Rc<str>, Tariff<'a>)>,
     sessions: HashMap<Id, (Rc<str>, Rc<str>)>,
 }
 
@@ -130,31 +130,22 @@ impl Labels<'_> {
                 new.insert((model.into(), tariff))
             }
         };
-        let used = Billable {
-            above: row.get(3)?,
+        let count = |column| row.get(column).map(|count: i64| count as u64);
+        let tokens = Tokens {
+            input: count(6)?,
+            output: count(7)?,
+            cache_write: count(8)? + count(9)?,
+            cache_write_1h: count(9)?,
+            cache_read: count(10)?,
+        };
+        let charge = tariff.charge(&Billable {
+            context: count(3)? + 1,
             fast: row.get(4)?,
             us_only: row.get(5)?,
-            tokens: [
-                row.get(6)?,
-                row.get(7)?,
-                row.get(8)?,
-                row.get(9)?,
-                row.get(10)?,
-            ],
-            searches: row.get(11)?,
-        };
-        let (cost, priced) = tariff
-            .as_ref()
-            .map(|tariff| tariff.cost(&used))
-            .unwrap_or_default();
-        let [input, output, write_5m, write_1h, cache_read] = used.tokens.map(|count| count as u64);
-        let tokens = Tokens {
-            input,
-            output,
-            cache_write: write_5m + write_1h,
-            cache_write_1h: write_1h,
-            cache_read,
-        };
+            tokens,
+            searches: count(11)?,
+        });
+        let priced = charge.pricing != crate::cost::Pricing::Unknown;
         let quarter = Some(row.get(1)?).filter(|&quarter: &i64| quarter != UNDATED);
         Ok(Entry {
             source: Host::Claude,
@@ -165,7 +156,13 @@ impl Labels<'_> {
             project: project.clone(),
             priced,
             habits: Habits::default(),
-            figures: Figures::new(row.get::<_, i64>(12)? as u64, tokens, cost),
+            figures: Figures {
+                calls: count(12)?,
+                tokens,
+                cost: charge.split.total(),
+                split: Some(charge.split),
+                ..Figures::default()
+            },
         })
     }
 }

@@ -82,12 +82,18 @@ fn thresholds(db: &Connection) -> Result<Vec<i64>> {
 /// Sums the calls afresh if these prices change at a prompt size that the totals do not tell apart.
 pub fn fit(db: &Connection, prices: &Prices) -> Result<()> {
     let known = thresholds(db)?;
-    if prices.thresholds().all(|tokens| known.contains(&tokens)) {
+    if prices
+        .thresholds()
+        .all(|tokens| known.contains(&(tokens as i64)))
+    {
         return Ok(());
     }
     let change = begin(db)?;
     for tokens in prices.thresholds() {
-        db.execute("INSERT OR IGNORE INTO thresholds VALUES (?)", [tokens])?;
+        db.execute(
+            "INSERT OR IGNORE INTO thresholds VALUES (?)",
+            [tokens as i64],
+        )?;
     }
     let mut totals = Totals::new(db)?;
     for stored in db
