@@ -1,4 +1,4 @@
-//! One reading of a Cursor plan, whatever its kind.
+//! One reading of a Cursor plan, whatever its kind, and which of its pools a model draws on.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -6,6 +6,28 @@ use serde::{Deserialize, Serialize};
 use crate::sys::clock::{DAY, MINUTE, within};
 use crate::units::money::Usd;
 use crate::units::period::Period;
+
+/// Cursor's id for Auto. Its exports and some payloads say `auto` instead.
+pub const AUTO_MODEL: &str = "default";
+/// How the ids of Cursor's own models start.
+const OWN_MODELS: [&str; 2] = ["composer", "cursor-"];
+/// From this percent of a cap, it is nearly spent.
+const NEAR_CAP_PCT: f64 = 90.0;
+
+pub fn is_auto(model: &str) -> bool {
+    model == AUTO_MODEL || model.eq_ignore_ascii_case("auto")
+}
+
+/// The name that users see for a model.
+pub fn model_name(model: &str) -> &str {
+    if is_auto(model) { "Auto" } else { model }
+}
+
+/// Whether a model draws on the Auto pool, and not on the pool for named models.
+pub fn is_auto_pool(model: &str) -> bool {
+    let model = model.to_ascii_lowercase();
+    is_auto(&model) || OWN_MODELS.iter().any(|start| model.starts_with(start))
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -111,14 +133,55 @@ impl Reading {
 
 impl OnDemand {
     pub fn at_cap(&self) -> bool {
-        self.used
-            .zip(self.limit)
-            .is_some_and(|(used, limit)| used >= limit)
+        reaches(self.used, self.limit, 100.0)
     }
 
     pub fn near_cap(&self) -> bool {
-        self.used
-            .zip(self.limit)
-            .is_some_and(|(used, limit)| used.percent_of(limit) >= 90.0)
+        reaches(self.used, self.limit, NEAR_CAP_PCT)
+    }
+
+    /// The whole team's cap stops each member too, whatever their own.
+    pub fn team_at_cap(&self) -> bool {
+        self.enabled != Some(false) && reaches(self.team_used, self.team_limit, 100.0)
+    }
+
+    pub fn team_near_cap(&self) -> bool {
+        self.enabled != Some(false) && reaches(self.team_used, self.team_limit, NEAR_CAP_PCT)
+    }
+}
+
+fn reaches(used: Option<Usd>, cap: Option<Usd>, pct: f64) -> bool {
+    match (used, cap) {
+        (Some(used), Some(cap)) => used >= cap || used.percent_of(cap) >= pct,
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn auto_and_cursors_own_models_share_a_pool() {
+        for model in ["default", "Auto", "composer-2.5-fast", "cursor-grok-4.5"] {
+            assert!(is_auto_pool(model), "{model}");
+        }
+        for model in ["claude-4.6-opus-high", "gpt-5.5", "unknown", ""] {
+            assert!(!is_auto_pool(model), "{model}");
+        }
+    }
+
+    #[test]
+    fn the_teams_cap_matters_only_to_a_member_who_can_spend() {
+        let member = |enabled, team_used| OnDemand {
+            enabled: Some(enabled),
+            team_used: Some(Usd::from_dollars(team_used)),
+            team_limit: Some(Usd::from_dollars(500.0)),
+            ..OnDemand::default()
+        };
+        assert!(!member(true, 449.0).team_near_cap());
+        assert!(member(true, 499.0).team_near_cap() && !member(true, 499.0).team_at_cap());
+        assert!(member(true, 500.0).team_at_cap());
+        assert!(!member(false, 500.0).team_near_cap());
     }
 }

@@ -10,7 +10,7 @@ use cursor_usage::sys::jsonc;
 use serde_json::{Map, Value, json};
 
 use super::token::{Token, cookie_value};
-use super::{Credential, Source};
+use super::{Credential, SignIn};
 use crate::sys::fields;
 use crate::sys::settings::store;
 use cursor_usage::sys::paths::OwnFile;
@@ -44,7 +44,7 @@ pub fn load(env: &Environment) -> Result<Option<Credential>> {
     })?;
     Ok(Some(Credential {
         captured_at: fields::time(&login["capturedAt"]),
-        ..Credential::new(Source::Login, token)
+        ..Credential::new(SignIn::Login, token)
     }))
 }
 
@@ -70,7 +70,7 @@ pub fn old_cookie(store: &Map<String, Value>) -> Option<Credential> {
             .and_then(|id| id.parse().ok())
             .or(in_requests),
         captured_at: store.get("capturedAt").and_then(fields::time),
-        ..Credential::new(Source::Login, Token::parse(header)?)
+        ..Credential::new(SignIn::Login, Token::parse(header)?)
     })
 }
 
