@@ -1,8 +1,14 @@
 //! One reply and exit code 0, even after a panic or when input never ends.
 
 use std::io::Write;
+use std::panic::PanicHookInfo;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+
+use cursor_usage::state::crash::Crash;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::files::CacheFile;
+use cursor_usage::sys::programs::{HOOK, VERSION};
 
 /// Well inside the timeout of our entries, so that the host never records a failure.
 const DEADLINE_SECONDS: u32 = 2;
@@ -13,8 +19,31 @@ static REPLIED: AtomicBool = AtomicBool::new(false);
 /// From now on a panic or the deadline ends the program with the neutral reply.
 pub fn arm(neutral: &'static str) {
     NEUTRAL.get_or_init(|| neutral);
-    std::panic::set_hook(Box::new(|_| finish(NEUTRAL.get().unwrap_or(&""))));
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        finish(neutral)
+    }));
     start_deadline();
+    // No input is known to crash the hook, so the tests have this way to see what a crash does.
+    #[cfg(debug_assertions)]
+    assert!(std::env::var_os("CURSOR_USAGE_TEST_CRASH").is_none());
+}
+
+/// Makes a crash visible on stderr and to `doctor`, since the reply hides it.
+fn report(panic: &PanicHookInfo) {
+    let place = panic
+        .location()
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    let _ = writeln!(std::io::stderr(), "{HOOK} {VERSION} crashed at {place}");
+    if let Ok(env) = Environment::capture() {
+        let crash = Crash {
+            at: env.now,
+            version: VERSION.into(),
+            place,
+        };
+        let _ = crash.save(&env);
+    }
 }
 
 pub fn finish(reply: &str) -> ! {

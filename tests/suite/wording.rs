@@ -6,12 +6,12 @@ use cursor_usage::advice::{Advice, Notice, Stance};
 use cursor_usage::hosts::{Event, Host};
 use cursor_usage::settings::Settings;
 use cursor_usage::settings::budget::{Budget, Span};
-use cursor_usage::state::cache::{Cause, Failure};
+use cursor_usage::state::cache::{Cache, Cause, Failure};
 use cursor_usage::state::chat::Chat;
 use cursor_usage::state::reading::{Allowance, OnDemand, Payer, Pools, Reading};
 use cursor_usage::state::situation::Situation;
 use cursor_usage::sys::clock::{DAY, after};
-use cursor_usage::templates::{Context, EventInfo, Lookup, Renderer};
+use cursor_usage::templates::{Context, Lookup, Renderer};
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::period::Period;
 use jiff::Timestamp;
@@ -45,19 +45,17 @@ prop_compose! {
     fn situation()(reading in prop::option::weighted(0.9, reading()), [verbose, followup, budget, update] in any::<[bool; 4]>()) -> Situation {
         let budgets = budget.then_some(Budget { source: Host::Cursor, period: Span::Cycle, usd: Usd::from_dollars(1000.0), enforce: false });
         let settings = Settings { verbose, followup, budgets: Vec::from_iter(budgets), ..Settings::default() };
-        let mut situation = Situation::blank(Host::Cursor, NOW, settings);
-        situation.cache.failure = reading.is_none().then(|| Failure::new(Cause::EncryptedToken, ""));
-        (situation.cache.reading, situation.update) = (reading, update.then(|| "10.20.30".into()));
+        let failure = reading.is_none().then(|| Failure::new(Cause::EncryptedToken, ""));
+        let cache = Cache { reading, failure, ..Cache::default() };
+        let mut situation = Situation::new(NOW, settings, cache.into());
+        situation.update = update.then(|| "10.20.30".into());
         situation
     }
 }
 
 fn words(situation: &Situation, reminder: &Reminder) -> String {
-    let usage = Usage::new(situation, &Advice::new(situation, false));
-    Renderer::new(Lookup::default()).reminder(
-        reminder,
-        &Context::new(situation, &usage, EventInfo::default()),
-    )
+    let usage = Usage::new(situation, &Advice::new(situation));
+    Renderer::new(Lookup::default()).reminder(reminder, &Context::new(situation, &usage, ""))
 }
 
 proptest! {

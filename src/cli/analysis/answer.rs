@@ -7,7 +7,7 @@ use cursor_usage::settings::budget::Level;
 use cursor_usage::state::cache::Failure;
 use cursor_usage::state::situation::Situation;
 use cursor_usage::sys::environment::Environment;
-use cursor_usage::templates::{Context, EventInfo, Renderer, Template};
+use cursor_usage::templates::{Context, Renderer, Template};
 use serde_json::{Value, json};
 
 use crate::refresh::plan::Current;
@@ -32,18 +32,14 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(env: &Environment, situation: &Situation, notice: Option<Notice>) -> Self {
-        let advice = Advice::new(situation, false);
+        let mut situation = situation.clone();
+        situation.chat.workspace = workspace();
+        let situation = &situation;
+        let advice = Advice::new(situation);
         let usage = Usage::new(situation, &advice);
-        let workspace = workspace();
-        let renderer = Renderer::in_workspace(env, &situation.settings, workspace.as_deref());
-        let occasion = EventInfo {
-            event: "usage",
-            model: None,
-            workspace: workspace.as_deref(),
-        };
-        let context = Context::new(situation, &usage, occasion);
-        let rung = situation
-            .standings()
+        let renderer = Renderer::of(env, situation);
+        let context = Context::new(situation, &usage, "usage");
+        let rung = cursor_usage::advice::budgets::statuses(situation)
             .into_iter()
             .find(|budget| budget.level > Level::Ok);
         let reminder = Reminder {

@@ -140,7 +140,7 @@ fn cursor_spend(env: &Environment) -> Result<Spend> {
         .on_demand
         .used
         .context("Cursor gives no on-demand figure for this account")?;
-    let outage = current.situation.cache.failure.iter();
+    let outage = current.cache.failure.iter();
     let warnings = outage.map(|failure| {
         format!(
             "this was read {}: {failure}",

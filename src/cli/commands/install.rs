@@ -20,6 +20,8 @@ use crate::setup::install::{self, Options, Target, rule};
 use crate::sys::settings;
 use crate::views;
 use crate::views::terminal::{self, heading, print, wrap};
+use cursor_usage::state::account::Account;
+use cursor_usage::state::load;
 
 /// Add the hook and the rule to Cursor or Claude Code
 #[derive(clap::Args)]
@@ -105,7 +107,7 @@ impl Install {
         match super::login::through_browser(env, login::DEFAULT_PATIENCE_SECONDS, true)
             .and_then(|t| login::complete(env, t))
         {
-            Ok((_, current)) => Ok(current.situation.cache),
+            Ok((_, current)) => Ok(current.cache),
             Err(error) => {
                 terminal::warn(&format!("{error:#}"));
                 Ok(cache)
@@ -116,7 +118,12 @@ impl Install {
     fn welcome(&self, target: &Target) -> Result<String> {
         let (env, width) = (&target.env.later(), terminal::width(target.env));
         let layers = settings::layers(env);
-        let situation = Situation::load(env, self.host, layers.checked()?, "");
+        let situation = load::situation(
+            env,
+            layers.checked()?,
+            &Account::in_force(env, self.host),
+            "",
+        );
         let mut sections = Vec::new();
         sections.extend(
             situation
@@ -125,9 +132,8 @@ impl Install {
         );
         sections.extend(
             situation
-                .cache
-                .failure
-                .as_ref()
+                .cache()
+                .and_then(|cache| cache.failure.as_ref())
                 .map(|f| wrap(&format!("Usage could not be read: {f}."), 0, width)),
         );
 
@@ -185,7 +191,7 @@ fn wants_login(failure: &Failure) -> Result<bool> {
 }
 
 fn told(env: &Environment, situation: Situation, width: usize) -> String {
-    let (host, unread) = (situation.host, situation.reading().is_none());
+    let (host, unread) = (situation.host(), situation.reading().is_none());
     let renderer = Renderer::in_workspace(env, &situation.settings, None);
     let prompt = Simulation::new(situation, None)
         .script(&renderer)

@@ -33,7 +33,7 @@ impl Login {
         };
         let (message, current) = login::complete(env, token)?;
         let usage = match current.reading() {
-            Ok(reading) => views::usage::figures(&env.later(), &current.situation, reading),
+            Ok(reading) => views::usage::figures(&env.later(), &current.situation(env), reading),
             Err(error) => format!("Usage could not be read: {error}."),
         };
         terminal::print(&format!(

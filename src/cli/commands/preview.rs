@@ -3,7 +3,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::ValueEnum;
 use cursor_usage::hosts::Host;
-use cursor_usage::state::situation::Situation;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::templates::Renderer;
 use serde_json::{Map, json};
@@ -15,6 +14,8 @@ use crate::refresh::plan::{self, Freshness};
 use crate::sys::settings;
 use crate::views;
 use crate::views::terminal::{self, heading};
+use cursor_usage::state::account::Account;
+use cursor_usage::state::load;
 
 /// Show what the agent would be told, now or in a sample state
 #[derive(clap::Args)]
@@ -54,8 +55,10 @@ impl Preview {
             .collect();
         if states.is_empty() {
             let situation = match self.host {
-                Host::Cursor => plan::current(env, Freshness::Recent)?.situation,
-                Host::Claude => Situation::load(env, Host::Claude, settings, ""),
+                Host::Cursor => plan::current(env, Freshness::Recent)?.situation(env),
+                Host::Claude => {
+                    load::situation(env, settings, &Account::in_force(env, Host::Claude), "")
+                }
             };
             let title = format!("Now, in {} (--all shows sample states)", self.host);
             states.push(("now".into(), title, Simulation::new(situation, workspace)));

@@ -33,13 +33,13 @@ impl Usage {
                 let _ = terminal::print_json(&failure_json(error));
             }
         })?;
-        let answer = Answer::new(env, &current.situation, None);
+        let answer = Answer::new(env, &current.situation(env), None);
         if self.json || self.raw {
             terminal::print_json(&answer.to_json(&current, self.raw))?;
         } else {
             terminal::print(&views::usage::render(
                 env,
-                &current.situation,
+                &current.situation(env),
                 current.reading()?,
                 &answer,
             ))?;

@@ -5,10 +5,10 @@ mod tools;
 
 use anyhow::Result;
 use cursor_usage::hosts::Host;
-use cursor_usage::state::situation::Situation;
+use cursor_usage::state::situation::{Plan, Situation};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::programs::{CLI, VERSION};
-use cursor_usage::templates::{Context, EventInfo, Renderer, Template};
+use cursor_usage::templates::{Context, Renderer, Template};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -55,15 +55,11 @@ fn instructions(env: &Environment, host: Host) -> String {
     let hooked = scopes
         .into_iter()
         .any(|project| install::is_installed(&Target { env, host, project }));
-    let situation = Situation::blank(host, env.now, settings::layers(env).settings().0);
-    let occasion = EventInfo {
-        event: "initialize",
-        model: None,
-        workspace: workspace.as_deref(),
-    };
-    let context = Context::of(&situation, false, occasion).with("hookInstalled", hooked);
-    Renderer::in_workspace(env, &situation.settings, occasion.workspace)
-        .render(Template::Instructions, &context)
+    let settings = settings::layers(env).settings().0;
+    let mut situation = Situation::new(env.now, settings, Plan::unknown(host));
+    situation.chat.workspace = workspace;
+    let context = Context::of(&situation, "initialize").with("hookInstalled", hooked);
+    Renderer::of(env, &situation).render(Template::Instructions, &context)
 }
 
 impl ServerHandler for Server {

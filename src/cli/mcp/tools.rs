@@ -7,7 +7,6 @@ use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 use cursor_usage::hosts::Host;
 use cursor_usage::settings::Key;
-use cursor_usage::state::situation::Situation;
 use cursor_usage::sys::environment::Environment;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
@@ -23,6 +22,8 @@ use crate::refresh::{account, login};
 use crate::setup::updates;
 use crate::sys::settings;
 use cursor_usage::advice::Notice;
+use cursor_usage::state::account::Account;
+use cursor_usage::state::load;
 use cursor_usage::state::notices;
 
 /// The agent pays for every row on each later step.
@@ -65,7 +66,7 @@ pub fn get_usage(
             Freshness::Recent
         },
     )?;
-    let situation = &current.situation;
+    let situation = &current.situation(env);
     // With no hook there is no refresher, so the daily look for a release starts here.
     if updates::is_due(env, &situation.settings) {
         let (env, settings) = (env.clone(), situation.settings.clone());
@@ -81,7 +82,12 @@ pub fn get_usage(
     if *host == Host::Claude {
         answer.advise_as(Answer::new(
             env,
-            &Situation::load(env, *host, situation.settings.clone(), ""),
+            &load::situation(
+                env,
+                situation.settings.clone(),
+                &Account::in_force(env, *host),
+                "",
+            ),
             None,
         ));
     }
@@ -188,7 +194,7 @@ pub fn login(Call { env, arguments, .. }: &Call) -> Result<Reply> {
     let finish = move || -> Result<Reply> {
         let (message, current) =
             login::complete(&env, flow.wait(Duration::from_secs_f64(seconds))?)?;
-        let answer = Answer::new(&env.later(), &current.situation, None);
+        let answer = Answer::new(&env.later(), &current.situation(&env), None);
         reply(
             format!("{message} {}", answer.usage.summary()),
             answer.to_json(&current, false),

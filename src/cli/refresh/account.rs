@@ -16,7 +16,7 @@ pub fn with_account<T>(
     work: impl FnOnce(&Dashboard, Scope, &Cache) -> Result<T>,
 ) -> Result<T> {
     let current = plan::current(env, Freshness::Recent)?;
-    let (credential, cache) = (current.credential()?, &current.situation.cache);
+    let (credential, cache) = (current.credential()?, &current.cache);
     let dashboard = Dashboard {
         hosts: &Hosts::new(env)?,
         credential,

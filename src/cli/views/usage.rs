@@ -27,9 +27,11 @@ pub fn render(
     answer: &Answer,
 ) -> String {
     let width = terminal::width(env).min(88);
+    let no_cache = Default::default();
+    let cache = situation.cache().unwrap_or(&no_cache);
     let mut sections = vec![figures(env, situation, reading)];
     let pace = answer.usage.pace.as_ref();
-    if let Some((trail, period)) = UsageHistory::to(env, &situation.cache).zip(reading.period) {
+    if let Some((trail, period)) = UsageHistory::to(env, cache).zip(reading.period) {
         let projected = pace
             .and_then(|pace| pace.projected_pct_of_limit)
             .filter(|_| !reading.exhausted());
@@ -67,15 +69,14 @@ pub fn render(
     }
     sections.push(rest);
 
-    let outage = situation.cache.failure.as_ref();
+    let outage = cache.failure.as_ref();
     let outage = outage.map(|failure| {
         format!(
             "This was read {}: {failure}.",
             times::ago(reading.fetched_at, env.now)
         )
     });
-    let partial = situation
-        .cache
+    let partial = cache
         .partial
         .then(|| "Cursor answered only in part, so the plan's kind or limit may be wrong.".into());
     let notices = Notice::all(situation).filter_map(|notice| warning(notice, reading.on_demand));
@@ -208,13 +209,17 @@ fn gauges(situation: &Situation, reading: &Reading) -> Vec<Gauge> {
     };
     let share = used.zip(limit).map(|(used, limit)| used.percent_of(limit));
     gauges.extend(on_demand.map(|detail| gauge("On-demand", share, detail)));
-    gauges.extend(situation.standings().iter().map(|budget| {
-        gauge(
-            "Budget",
-            Some(budget.utilization_pct.0),
-            spent(budget.spent_usd, Some(budget.budget_usd)),
-        )
-    }));
+    gauges.extend(
+        cursor_usage::advice::budgets::statuses(situation)
+            .iter()
+            .map(|budget| {
+                gauge(
+                    "Budget",
+                    Some(budget.utilization_pct.0),
+                    spent(budget.spent_usd, Some(budget.budget_usd)),
+                )
+            }),
+    );
     gauges
 }
 

@@ -4,7 +4,7 @@ pub use crate::state::told::Modes;
 use serde::Serialize;
 
 use super::{Advice, Notice, Stance};
-use crate::hosts::{Event, Host};
+use crate::hosts::Event;
 use crate::settings::budget::BudgetStatus;
 use crate::state::chat::Chat;
 use crate::state::situation::Situation;
@@ -16,7 +16,7 @@ impl Modes {
             stance: advice.stance,
             followup: situation.settings.followup,
             // Claude Code shows the footer itself, so there it is no instruction.
-            footer: situation.settings.verbose && situation.host == Host::Cursor,
+            footer: situation.settings.verbose && !situation.host().can_tell_the_user(),
         }
     }
 
@@ -94,7 +94,7 @@ impl Reminder {
         chat: &mut Chat,
         notice: impl FnOnce() -> Option<Notice>,
     ) -> Option<Self> {
-        let advice = Advice::new(situation, chat.max_mode);
+        let advice = Advice::new(situation);
         let current = Modes::new(situation, &advice);
         let lasting = current.lasting();
         if event == Event::Start {
@@ -132,7 +132,7 @@ impl Reminder {
         let rung = if withdrawn > 0 {
             None
         } else {
-            chat.next_rung(&situation.standings())
+            chat.next_rung(&super::budgets::statuses(situation))
         };
         let has_room = event == Event::Prompt && rung.is_none() && withdrawn < 2;
         let notice = has_room.then(notice).flatten();

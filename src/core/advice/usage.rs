@@ -7,10 +7,11 @@ use serde::Serialize;
 
 use super::Advice;
 use super::pace::Pace;
-use crate::hosts::Host;
 use crate::settings::budget::{BudgetStatus, Span};
 use crate::state::cache::{Cause, FRESH_FOR};
+use crate::state::limits::Limits;
 use crate::state::reading::{Allowance, Payer, Reading};
+use crate::state::situation::Plan;
 use crate::state::situation::Situation;
 use crate::sys::clock::within;
 use crate::sys::programs::VERSION;
@@ -139,12 +140,9 @@ pub struct Update {
 
 impl Usage {
     pub fn new(situation: &Situation, advice: &Advice) -> Self {
-        let Situation {
-            now,
-            cache,
-            settings,
-            ..
-        } = situation;
+        let Situation { now, settings, .. } = situation;
+        let no_cache = Default::default();
+        let cache = situation.cache().unwrap_or(&no_cache);
         let (reading, failure) = (situation.reading(), cache.failure.as_ref());
         let fetched_at = reading.map(|reading| reading.fetched_at);
         Self {
@@ -172,8 +170,11 @@ impl Usage {
                     cycle_length_days: Figure::rounded(period.days(), 0),
                 }),
             pace: reading.and_then(|reading| Pace::of(reading, *now)),
-            budgets: situation.standings(),
-            claude: (situation.host == Host::Claude).then(|| claude(situation)),
+            budgets: super::budgets::statuses(situation),
+            claude: match situation.plan {
+                Plan::Cursor(_) => None,
+                Plan::Claude(limits) => Some(claude(situation, limits)),
+            },
             stale: fetched_at.is_some_and(|at| failure.is_some() || !within(at, *now, FRESH_FOR)),
             partial: reading.and(cache.partial.then_some(true)),
             fetched_at,
@@ -296,16 +297,20 @@ fn spend(reading: &Reading) -> Spend {
     }
 }
 
-fn claude(Situation { claude, now, .. }: &Situation) -> ClaudeFigures {
-    let spent = |span| claude.spent(span, *now).map(|(usd, _)| usd);
+fn claude(situation: &Situation, limits: Limits) -> ClaudeFigures {
+    let Situation {
+        spend, chat, now, ..
+    } = situation;
+    let spent = |span| spend.total(span, *now).map(|total| total.usd);
     ClaudeFigures {
-        session_dollars: claude.reported_cost.or(spent(Span::Session)),
+        session_dollars: chat.reported_usd.or(chat.cost.map(|cost| cost.usd)),
         day_dollars: spent(Span::Day),
         week_dollars: spent(Span::Week),
         month_dollars: spent(Span::Month),
-        unpriced: claude.unpriced(),
-        five_hour_pct: claude.limits.five_hour.map(|limit| percent(limit.used_pct)),
-        seven_day_pct: claude.limits.seven_day.map(|limit| percent(limit.used_pct)),
+        unpriced: chat.cost.is_some_and(|cost| cost.unpriced)
+            || spend.totals.is_some_and(|totals| totals.unpriced),
+        five_hour_pct: limits.five_hour.map(|limit| percent(limit.used_pct)),
+        seven_day_pct: limits.seven_day.map(|limit| percent(limit.used_pct)),
     }
 }
 

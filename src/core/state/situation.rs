@@ -1,93 +1,95 @@
-//! Everything that advice for one host depends on, at one moment.
+//! Everything that advice depends on, for one chat at one moment.
+//!
+//! These are plain values. `load.rs` reads them from files, and `preview` makes them up.
 
 use jiff::Timestamp;
 
 use super::cache::Cache;
-use super::claude::Claude;
+use super::limits::Limits;
 use super::reading::Reading;
-use super::release::ReleaseCheck;
+use super::spend::{ChatCost, Spend};
 use crate::hosts::Host;
 use crate::settings::Settings;
-use crate::settings::budget::{BudgetStatus, Level, Span};
-use crate::sys::environment::Environment;
-use crate::sys::files::CacheFile;
+use crate::units::money::Usd;
 
 #[derive(Clone, Debug)]
 pub struct Situation {
-    pub host: Host,
     pub now: Timestamp,
     pub settings: Settings,
-    /// Empty for Claude Code, whose advice never follows the Cursor plan.
-    pub cache: Cache,
-    /// Empty for Cursor.
-    pub claude: Claude,
+    pub plan: Plan,
+    pub spend: Spend,
+    pub chat: ChatFacts,
     /// A newer version to offer.
     pub update: Option<String>,
 }
 
+/// How much of the host's plan is left.
+#[derive(Clone, Debug)]
+pub enum Plan {
+    Cursor(Box<Cache>),
+    Claude(Limits),
+}
+
+/// What is known about the chat. Advice and templates both see these facts.
+#[derive(Clone, Debug, Default)]
+pub struct ChatFacts {
+    pub model: Option<String>,
+    pub workspace: Option<String>,
+    pub max_mode: bool,
+    /// `None` outside a chat, as in the status line or a command.
+    pub is_subagent: Option<bool>,
+    pub cost: Option<ChatCost>,
+    /// The host's own total, which only the status line is given. It is newer than ours, but a
+    /// fork inherits its parent's, so it is shown and never budgeted.
+    pub reported_usd: Option<Usd>,
+}
+
 impl Situation {
-    pub fn blank(host: Host, now: Timestamp, settings: Settings) -> Self {
+    /// A situation in which nothing is known but the plan.
+    pub fn new(now: Timestamp, settings: Settings, plan: Plan) -> Self {
         Self {
-            host,
             now,
             settings,
-            cache: Cache::default(),
-            claude: Claude::default(),
+            plan,
+            spend: Spend::default(),
+            chat: ChatFacts::default(),
             update: None,
         }
     }
 
-    /// Reads small files only, and none that is missing or damaged stops it.
-    pub fn load(env: &Environment, host: Host, settings: Settings, session_id: &str) -> Self {
-        let mut situation = Self::blank(host, env.now, settings);
-        match host {
-            Host::Cursor => situation.cache = Cache::load(env).unwrap_or_default(),
-            Host::Claude => situation.claude = Claude::load(env, session_id),
+    pub fn host(&self) -> Host {
+        match self.plan {
+            Plan::Cursor(_) => Host::Cursor,
+            Plan::Claude(_) => Host::Claude,
         }
-        if situation.settings.update_check {
-            situation.update =
-                ReleaseCheck::load(env).and_then(|check| Some(check.offer()?.into()));
-        }
-        situation
     }
 
+    /// What is known of the Cursor plan, if the host is Cursor.
+    pub fn cache(&self) -> Option<&Cache> {
+        match &self.plan {
+            Plan::Cursor(cache) => Some(cache),
+            Plan::Claude(_) => None,
+        }
+    }
+
+    /// The reading of the Cursor plan, if there is one that still holds.
     pub fn reading(&self) -> Option<&Reading> {
-        self.cache.reading_at(self.now)
+        self.cache()?.reading_at(self.now)
     }
+}
 
-    /// This host's budgets whose spend is known, the most used first.
-    pub fn standings(&self) -> Vec<BudgetStatus> {
-        let spent = |span| match span {
-            Span::Cycle => {
-                let reading = self.reading()?;
-                Some((
-                    reading.on_demand.used?,
-                    reading.period.map(|period| period.start),
-                ))
-            }
-            _ => self.claude.spent(span, self.now),
-        };
-        let mut standings: Vec<_> = (self.settings.budgets.iter())
-            .filter_map(|budget| {
-                spent(budget.period).map(|(usd, since)| budget.standing(usd, since))
-            })
-            .collect();
-        standings.sort_by_key(|standing| -(standing.utilization_pct.0 * 10.0) as i64);
-        standings
+impl From<Cache> for Plan {
+    fn from(cache: Cache) -> Self {
+        Self::Cursor(Box::new(cache))
     }
+}
 
-    pub fn snoozed_until(&self) -> Option<Timestamp> {
-        self.settings
-            .snoozed_until
-            .filter(|until| self.now < *until)
-    }
-
-    /// The spent budget that stops new prompts, if the user chose to enforce one.
-    pub fn blocker(&self) -> Option<BudgetStatus> {
-        let stops = |standing: &BudgetStatus| standing.enforce && standing.level == Level::HardStop;
-        self.standings()
-            .into_iter()
-            .find(stops)
-            .filter(|_| self.snoozed_until().is_none())
+impl Plan {
+    /// A host's plan before anything has been read.
+    pub fn unknown(host: Host) -> Self {
+        match host {
+            Host::Cursor => Cache::default().into(),
+            Host::Claude => Self::Claude(Limits::default()),
+        }
     }
 }

@@ -8,4 +8,5 @@ pub mod fingerprint;
 pub mod jsonc;
 pub mod paths;
 pub mod programs;
+pub mod repository;
 pub mod stamp;

@@ -27,6 +27,9 @@ pub enum OwnFile {
     Ledger,
     #[strum(serialize = "ledger.db-journal")]
     LedgerJournal,
+    /// How the ledger looked after our last write to it.
+    #[strum(serialize = "ledger.checked")]
+    LedgerCheck,
     #[strum(serialize = "cache.json")]
     CursorPlan,
     #[strum(serialize = "trail.json")]
@@ -38,9 +41,6 @@ pub enum OwnFile {
     /// Where the hook last crashed.
     #[strum(serialize = "hook-crash.json")]
     HookCrash,
-    /// The hosts' settings that `optimize apply` changed.
-    #[strum(serialize = "applied.json")]
-    Applied,
     #[strum(serialize = "claude-totals.json")]
     ClaudeTotals,
     #[strum(serialize = "claude-limits.json")]

@@ -13,15 +13,6 @@ use crate::advice::usage::{GROUPS, Usage};
 use crate::settings::budget::BudgetStatus;
 use crate::state::situation::Situation;
 
-/// Where the words are going.
-#[derive(Clone, Copy, Default)]
-pub struct EventInfo<'a> {
-    /// The host's own name for the event.
-    pub event: &'a str,
-    pub model: Option<&'a str>,
-    pub workspace: Option<&'a str>,
-}
-
 #[derive(Clone, Debug)]
 pub struct Context {
     usage: Value,
@@ -30,21 +21,19 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn of(situation: &Situation, max_mode: bool, occasion: EventInfo) -> Self {
-        Self::new(
-            situation,
-            &Usage::new(situation, &Advice::new(situation, max_mode)),
-            occasion,
-        )
+    /// `event` is the host's own name for the event.
+    pub fn of(situation: &Situation, event: &str) -> Self {
+        let usage = Usage::new(situation, &Advice::new(situation));
+        Self::new(situation, &usage, event)
     }
 
     /// For a caller that already has the figures.
-    pub fn new(situation: &Situation, usage: &Usage, occasion: EventInfo) -> Self {
+    pub fn new(situation: &Situation, usage: &Usage, event: &str) -> Self {
         let added = vec![
-            ("host", situation.host.key().into()),
-            ("event", occasion.event.into()),
-            ("model", occasion.model.into()),
-            ("workspace", occasion.workspace.into()),
+            ("host", situation.host().key().into()),
+            ("event", event.into()),
+            ("model", situation.chat.model.as_deref().into()),
+            ("workspace", situation.chat.workspace.as_deref().into()),
             ("summary", usage.summary().into()),
             ("notice", ().into()),
             ("checkCode", ().into()),

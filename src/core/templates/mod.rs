@@ -7,10 +7,11 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Serde, ValueKind};
 use minijinja::{AutoEscape, Error, ErrorKind, UndefinedBehavior, Value};
 
-pub use self::context::{Context, EventInfo};
+pub use self::context::Context;
 pub use self::lookup::{Lookup, PROJECT_FOLDER, Template, trusted_root};
 use crate::advice::reminder::Reminder;
 use crate::settings::Settings;
+use crate::state::situation::Situation;
 use crate::sys::environment::Environment;
 use crate::units::money::Usd;
 use crate::units::text::Figure;
@@ -28,6 +29,12 @@ pub struct Renderer {
 impl Renderer {
     pub fn in_workspace(env: &Environment, settings: &Settings, workspace: Option<&str>) -> Self {
         Self::new(Lookup::new(env, settings, workspace.map(AsRef::as_ref)))
+    }
+
+    /// For the workspace that the situation's chat is in.
+    pub fn of(env: &Environment, situation: &Situation) -> Self {
+        let workspace = situation.chat.workspace.as_deref();
+        Self::in_workspace(env, &situation.settings, workspace)
     }
 
     pub fn new(lookup: Lookup) -> Self {

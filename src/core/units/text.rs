@@ -24,6 +24,31 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
+/// A count with its noun, as in `1 call` and `1,200 calls`.
+pub fn counted(count: u64, thing: &str) -> String {
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {thing}{plural}", grouped(count))
+}
+
+/// A count to three figures, such as `950`, `214k` or `12.3M`.
+pub fn abbreviated(count: u64) -> String {
+    let mut value = count as f64;
+    let mut unit = "";
+    for larger in ["k", "M", "B", "T"] {
+        if value >= 999.5 {
+            value /= 1000.0;
+            unit = larger;
+        }
+    }
+    let decimals = match value {
+        _ if unit.is_empty() => 0,
+        ..9.995 => 2,
+        ..99.95 => 1,
+        _ => 0,
+    };
+    format!("{value:.decimals$}{unit}")
+}
+
 /// A number that prints whole when it is whole, in JSON too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize)]
 pub struct Figure(pub f64);
@@ -69,6 +94,15 @@ impl Serialize for Figure {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn counts_keep_three_figures() {
+        let shown = [0, 999, 1000, 9_996, 999_499, 999_500, 12_345_678_901].map(abbreviated);
+        assert_eq!(
+            shown,
+            ["0", "999", "1.00k", "10.0k", "999k", "1.00M", "12.3B"]
+        );
+    }
 
     #[test]
     fn a_percent_never_rounds_up_to_the_limit() {

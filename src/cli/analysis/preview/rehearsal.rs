@@ -7,16 +7,15 @@ use cursor_usage::settings::Settings;
 use cursor_usage::state::chat::Chat;
 use cursor_usage::state::situation::Situation;
 use cursor_usage::sys::clock::after;
-use cursor_usage::templates::{Context, EventInfo, Renderer, Template};
+use cursor_usage::templates::{Context, Renderer, Template};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::samples::Sample;
 
-pub struct Simulation<'a> {
+pub struct Simulation {
     situation: Situation,
     chat: Chat,
-    workspace: Option<&'a str>,
 }
 
 /// Each text is empty where the hook says nothing.
@@ -32,12 +31,13 @@ pub struct PreviewText {
     pub status_line: String,
 }
 
-impl<'a> Simulation<'a> {
-    pub fn new(situation: Situation, workspace: Option<&'a str>) -> Self {
+impl Simulation {
+    pub fn new(mut situation: Situation, workspace: Option<&str>) -> Self {
+        situation.chat.workspace = workspace.map(String::from);
+        situation.chat.model = Some("default".into());
         Self {
             situation,
             chat: Chat::default(),
-            workspace,
         }
     }
 
@@ -45,10 +45,9 @@ impl<'a> Simulation<'a> {
         sample: Sample,
         now: Timestamp,
         settings: &Settings,
-        workspace: Option<&'a str>,
+        workspace: Option<&str>,
     ) -> Self {
         let mut rehearsal = Self::new(sample.situation(now, settings), workspace);
-        rehearsal.chat.max_mode = sample == Sample::MaxMode;
         if matches!(sample, Sample::OrgPays | Sample::Ended) {
             rehearsal.chat.told.stance = Some(Stance::SaveTokens);
         }
@@ -85,10 +84,9 @@ impl<'a> Simulation<'a> {
             .filter_map(|(event, due)| Some((due?, self.context(event))));
         match template {
             Template::StatusLine | Template::Instructions => vec![base],
-            Template::Footer if self.situation.host == Host::Claude => vec![base],
+            Template::Footer if self.situation.host() == Host::Claude => vec![base],
             Template::Blocked => Vec::from_iter(
-                self.situation
-                    .blocker()
+                cursor_usage::advice::budgets::blocker(&self.situation)
                     .map(|spent| base.with_budget(&spent)),
             ),
             Template::Reminder => due
@@ -106,25 +104,20 @@ impl<'a> Simulation<'a> {
         let start = Reminder::due(situation, Event::Start, &mut chat.clone(), notice);
         let prompt = Reminder::due(situation, Event::Prompt, &mut chat, notice);
         chat.heard_at = Some(after(situation.now, -1 - self.advice().repeat_seconds));
-        let repeat = Reminder::due(situation, Event::Tool, &mut chat, notice);
+        let repeat = Reminder::due(situation, Event::Step, &mut chat, notice);
         [
             (Event::Start, start),
             (Event::Prompt, prompt),
-            (Event::Tool, repeat),
+            (Event::Step, repeat),
         ]
     }
 
     fn advice(&self) -> Advice {
-        Advice::new(&self.situation, self.chat.max_mode)
+        Advice::new(&self.situation)
     }
 
     fn context(&self, event: Event) -> Context {
-        let event = self.situation.host.event_name(event);
-        let occasion = EventInfo {
-            event,
-            model: Some("default"),
-            workspace: self.workspace,
-        };
-        Context::of(&self.situation, self.chat.max_mode, occasion)
+        let event = self.situation.host().event_name(event);
+        Context::of(&self.situation, event)
     }
 }

@@ -4,9 +4,11 @@ use cursor_usage::hosts::Host;
 use cursor_usage::settings::Settings;
 use cursor_usage::settings::budget::{Budget, Span};
 use cursor_usage::state::cache::{Cache, Cause, Failure};
-use cursor_usage::state::claude::{Claude, Limit, Limits, SessionCost, Total, Totals};
+use cursor_usage::state::limits::{Limit, Limits};
 use cursor_usage::state::reading::{Allowance, OnDemand, Payer, Pools, Reading};
+use cursor_usage::state::situation::Plan;
 use cursor_usage::state::situation::Situation;
+use cursor_usage::state::spend::{ChatCost, Total, Totals};
 use cursor_usage::sys::clock::{DAY, HOUR, after};
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::period::Period;
@@ -92,11 +94,11 @@ impl Sample {
             snoozed_until: None,
             ..settings.clone()
         };
-        let mut situation = Situation::blank(host, now, settings);
-        situation.cache = self.cache(now);
+        let mut situation = Situation::new(now, settings, self.cache(now).into());
+        situation.chat.max_mode = self == Self::MaxMode;
         situation.update = (self == Self::Update).then(|| "9.9.9".into());
         if host == Host::Claude {
-            situation.claude = claude(now);
+            move_to_claude(&mut situation);
         }
         situation
     }
@@ -183,7 +185,8 @@ fn around(now: Timestamp, seconds: i64) -> Period {
     }
 }
 
-fn claude(now: Timestamp) -> Claude {
+fn move_to_claude(situation: &mut Situation) {
+    let now = situation.now;
     let total = |days: i64, dollars| Total {
         period: around(now, days * DAY),
         usd: Usd::from_dollars(dollars),
@@ -194,22 +197,18 @@ fn claude(now: Timestamp) -> Claude {
             period: around(now, seconds),
         })
     };
-    Claude {
-        session: Some(SessionCost {
-            usd: Usd::from_dollars(3.42),
-            unpriced: false,
-        }),
-        reported_cost: None,
-        trouble: None,
-        totals: Some(Totals {
-            day: total(1, 11.8),
-            week: total(7, 46.1),
-            month: total(30, 182.35),
-            unpriced: false,
-        }),
-        limits: Limits {
-            five_hour: limit(5 * HOUR, 86.0),
-            seven_day: limit(7 * DAY, 31.0),
-        },
-    }
+    situation.chat.cost = Some(ChatCost {
+        usd: Usd::from_dollars(3.42),
+        ..ChatCost::default()
+    });
+    situation.spend.totals = Some(Totals {
+        day: total(1, 11.8),
+        week: total(7, 46.1),
+        month: total(30, 182.35),
+        unpriced: false,
+    });
+    situation.plan = Plan::Claude(Limits {
+        five_hour: limit(5 * HOUR, 86.0),
+        seven_day: limit(7 * DAY, 31.0),
+    });
 }

@@ -5,9 +5,11 @@ pub mod trail;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use cursor_usage::hosts::Host;
 use cursor_usage::settings::Layers;
+use cursor_usage::settings::Settings;
+use cursor_usage::state::account::Account;
 use cursor_usage::state::cache::{Cache, Cause, Failure};
+use cursor_usage::state::load;
 use cursor_usage::state::reading::Reading;
 use cursor_usage::state::situation::Situation;
 use cursor_usage::sys::background;
@@ -15,6 +17,7 @@ use cursor_usage::sys::clock::{DAY, within};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files::{self, CacheFile};
 use cursor_usage::sys::fingerprint::fingerprint;
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 
@@ -36,29 +39,39 @@ pub enum Freshness {
 }
 
 pub struct Current {
-    pub situation: Situation,
+    pub cache: Cache,
+    settings: Settings,
+    now: Timestamp,
     /// Cursor's replies, if it was asked.
     pub raw: Option<Map<String, Value>>,
     credentials: Credentials,
 }
 
 impl Current {
+    /// What advice is made from, outside any chat.
+    pub fn situation(&self, env: &Environment) -> Situation {
+        let stored = load::situation(env, self.settings.clone(), &Account::Cursor, "");
+        Situation {
+            plan: self.cache.clone().into(),
+            ..stored
+        }
+    }
+
     /// The reading, or why there is none.
     pub fn reading(&self) -> Result<&Reading, Failure> {
         let failure = || {
-            self.situation
-                .cache
+            self.cache
                 .failure
                 .clone()
                 .unwrap_or_else(|| self.credentials.absence())
         };
-        self.situation.reading().ok_or_else(failure)
+        self.cache.reading_at(self.now).ok_or_else(failure)
     }
 
     /// The credential behind the reading.
     pub fn credential(&self) -> Result<&Credential, Failure> {
         self.reading()?;
-        let index = owner(&self.situation.cache, &self.credentials);
+        let index = owner(&self.cache, &self.credentials);
         index
             .map(|index| &self.credentials.usable[index])
             .ok_or_else(|| self.credentials.absence())
@@ -67,11 +80,11 @@ impl Current {
 
 pub fn current(env: &Environment, freshness: Freshness) -> Result<Current> {
     let layers = settings::layers(env);
-    let mut situation = Situation::load(env, Host::Cursor, layers.checked()?, "");
+    let settings = layers.checked()?;
+    let mut cache = Cache::load(env).unwrap_or_default();
     let (hosts, credentials) = (Hosts::new(env)?, Credentials::find(env, &layers)?);
-    let cache = &situation.cache;
-    let own = freshness != Freshness::Now && owner(cache, &credentials).is_some();
-    let reading = situation.reading().filter(|_| own);
+    let own = freshness != Freshness::Now && owner(&cache, &credentials).is_some();
+    let reading = cache.reading_at(env.now).filter(|_| own);
     let told_to_wait = cache
         .failure
         .as_ref()
@@ -95,16 +108,18 @@ pub fn current(env: &Environment, freshness: Freshness) -> Result<Current> {
         let overtaken =
             latest.attempted_at != cache.attempted_at && owner(&latest, &credentials).is_some();
         if overtaken && freshness != Freshness::Now {
-            situation.cache = latest;
+            cache = latest;
         } else {
-            (situation.cache, raw) = attempt(env, &hosts, &credentials, latest, deadline);
-            if let Err(error) = save(env, &situation.cache) {
+            (cache, raw) = attempt(env, &hosts, &credentials, latest, deadline);
+            if let Err(error) = save(env, &cache) {
                 console::warn(&format!("{error:#}"));
             }
         }
     }
     Ok(Current {
-        situation,
+        cache,
+        settings,
+        now: env.now,
         raw,
         credentials,
     })

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use cursor_usage::state::claude::{SessionCost, Total, Totals, TrackingError};
+use cursor_usage::state::spend::{ChatCost, Total, Totals, TrackingError};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files::{self, CacheFile};
 use cursor_usage::units::period::Period;
@@ -69,7 +69,7 @@ fn catch_up(env: &Environment, session_id: &str, transcript: &Path) -> Result<Op
     work().inspect_err(|_| {
         _ = (
             files::remove(&env.file(Totals::FILE)),
-            SessionCost::discard(env, session_id),
+            ChatCost::discard(env, session_id),
         )
     })
 }

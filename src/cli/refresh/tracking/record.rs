@@ -1,6 +1,6 @@
 //! cost-track's record of a session. Its readers ignore the keys after `capturedAt`.
 
-use cursor_usage::state::claude::SessionCost;
+use cursor_usage::state::spend::ChatCost;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::tokens::Tokens;
 use jiff::Timestamp;
@@ -91,10 +91,11 @@ impl Record {
         }
     }
 
-    pub fn cost(&self) -> SessionCost {
-        SessionCost {
+    pub fn cost(&self) -> ChatCost {
+        ChatCost {
             usd: self.total,
             unpriced: !self.unpriced_models.is_empty(),
+            ..ChatCost::default()
         }
     }
 

@@ -6,7 +6,7 @@ pub mod templates;
 use anyhow::Result;
 use cursor_usage::hosts::Host;
 use cursor_usage::settings::Settings;
-use cursor_usage::state::claude::TrackingError;
+use cursor_usage::state::spend::TrackingError;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files::{self, CacheFile, Kind};
 use cursor_usage::sys::programs::HOOK;
@@ -110,13 +110,8 @@ impl Checks {
     fn reading(&mut self, env: &Environment) -> Option<bool> {
         let mut enterprise = None;
         let outcome = plan::current(env, Freshness::Now).and_then(|current| {
-            enterprise = rule::is_enterprise(&current.situation.cache);
-            current
-                .situation
-                .cache
-                .failure
-                .clone()
-                .map_or(Ok(()), Err)?;
+            enterprise = rule::is_enterprise(&current.cache);
+            current.cache.failure.clone().map_or(Ok(()), Err)?;
             Ok(format!(
                 "read through {}",
                 current.credential()?.source.describe()

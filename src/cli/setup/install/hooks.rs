@@ -1,7 +1,7 @@
 //! Our entries among a host's hooks.
 
 use anyhow::Result;
-use cursor_usage::hosts::{Event, Host};
+use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Platform;
 use cursor_usage::sys::programs::HOOK;
 use jsonc_parser::cst::{CstArray, CstObject, CstObjectProp};
@@ -21,7 +21,7 @@ pub fn wanted(target: &Target, every_tool: bool) -> Vec<(String, Value)> {
     let entries: Value = serde_json::from_str(entries).unwrap_or_default();
     let slow = target.env.platform == Platform::Windows && !every_tool;
     (entries["hooks"].as_object().into_iter().flatten())
-        .filter(|(event, _)| !slow || *event != target.host.event_name(Event::Tool))
+        .filter(|(event, _)| !slow || !event.eq_ignore_ascii_case("postToolUse"))
         .map(|(event, list)| (event.clone(), list[0].clone()))
         .collect()
 }
