@@ -4,6 +4,7 @@ pub mod chats;
 pub mod credentials;
 pub mod dashboard;
 mod editor;
+pub mod export;
 
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::paths::OwnFile;

@@ -24,6 +24,39 @@ pub struct Updated {
     /// The last reading of this account's plan.
     pub plan: Option<Cache>,
     pub warnings: Vec<String>,
+    /// When a fetch last reached the present. Until one has, sums are incomplete.
+    pub fetched_at: Option<jiff::Timestamp>,
+}
+
+/// Asks Cursor for the whole history again.
+pub fn refetch(
+    env: &Environment,
+    zone: &TimeZone,
+    progress: &dyn Fn(usize),
+) -> Result<Option<Updated>> {
+    update(env, Some(Host::Cursor), zone, progress)
+}
+
+/// Asks Cursor for the latest calls.
+pub fn for_budget(env: &Environment) -> Result<Updated> {
+    let updated = update(env, Some(Host::Cursor), &TimeZone::UTC, &|_| {})?;
+    updated.ok_or_else(|| anyhow!("no Cursor sign-in was found"))
+}
+
+/// The history as it was last fetched. Cursor is not asked.
+pub fn stored(env: &Environment) -> Result<Option<Updated>> {
+    let credentials = Credentials::find(env, &settings::layers(env))?;
+    let Some((account, plan)) = signed_in(env, &credentials) else {
+        return Ok(None);
+    };
+    let mut ledger = Ledger::open(env)?;
+    Ok(Some(Updated {
+        fetched_at: ledger.coverage(account)?.fetched_at,
+        ledger,
+        account,
+        plan,
+        warnings: Vec::new(),
+    }))
 }
 
 /// Gives `None` where Cursor is not wanted, or is not asked for by name and is not in use.
@@ -81,6 +114,7 @@ pub fn update(
         warnings.push(format!("Cursor's history {state}: {failure:#}"));
     }
     Ok(Some(Updated {
+        fetched_at: ledger.coverage(account)?.fetched_at,
         ledger,
         account,
         plan,

@@ -11,9 +11,9 @@ use rusqlite::{Connection, OptionalExtension, Row};
 use crate::cost::Id;
 use crate::cursor::dashboard::events::{Batch, Event, Window};
 use crate::cursor::dashboard::history::SKEW;
-use crate::ledger::claude::totals::UNDATED;
 use crate::ledger::{Ledger, begin};
 
+const UNDATED: i64 = i64::MIN;
 /// The first day of 2023, before Cursor was sold.
 const BEGINNING: i64 = 1_672_531_200_000;
 /// Calls arrive late and are revised, so this much is asked for again.

@@ -5,6 +5,7 @@ mod query;
 mod workspaces;
 
 pub use self::events::Account;
+pub use self::query::{CursorChat, CursorSpend};
 
 use anyhow::Result;
 use rusqlite::Connection;
