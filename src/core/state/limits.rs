@@ -29,7 +29,36 @@ impl CacheFile for Limits {
     const FILE: OwnFile = OwnFile::ClaudeLimits;
 }
 
+impl Limit {
+    pub fn new(used_pct: f64, period: Period) -> Self {
+        Self { used_pct, period }
+    }
+}
+
 impl Limits {
+    /// A subscriber's two limits.
+    pub fn of_subscriber(five_hour: Limit, seven_day: Limit) -> Self {
+        Self {
+            five_hour: Some(five_hour),
+            seven_day: Some(seven_day),
+        }
+    }
+
+    /// What the account last reported, with the limits that have since been reset.
+    pub fn last_seen(env: &Environment, _account: &std::path::Path) -> Self {
+        Self::load(env).unwrap_or_default()
+    }
+
+    /// The account's limits now.
+    pub fn of_account(env: &Environment, account: &std::path::Path) -> Self {
+        Self::last_seen(env, account).current(env.now)
+    }
+
+    /// Whether the account pays by subscription, and not for each token.
+    pub fn is_subscriber(env: &Environment, account: &std::path::Path) -> bool {
+        Self::last_seen(env, account) != Self::default()
+    }
+
     /// The limits that bind a chat now.
     pub fn of_chat(env: &Environment, _account: &std::path::Path, chat_id: &str) -> Self {
         let file = chat::file(env, Host::Claude, chat_id, ChatFile::Limits);
