@@ -25,8 +25,11 @@ pub struct Cache {
     pub reading: Option<Reading>,
     /// The names of the replies that the reading was made from.
     pub sources: Vec<String>,
-    /// Whether a reply that could have changed it was missing.
+    /// A reply was missing, so the kind of plan could be wrong.
     pub partial: bool,
+    /// The meters that the user is saving for because of their pace.
+    #[serde(default)]
+    pub over_pace: OverPace,
     pub failure: Option<Failure>,
     /// Failed attempts in a row.
     pub failures: u32,
@@ -37,6 +40,12 @@ pub struct Cache {
 
 impl CacheFile for Cache {
     const FILE: OwnFile = OwnFile::CursorPlan;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OverPace {
+    pub total: bool,
+    pub named: bool,
 }
 
 /// Facts about the user's team that seldom change.
@@ -51,6 +60,13 @@ pub struct Team {
     pub enterprise: bool,
     /// `None` until Cursor has answered the call for them.
     pub caps: Option<MemberCaps>,
+}
+
+impl Team {
+    /// Whether the team is known, but not yet what it allows each member.
+    pub fn lacks_caps(&self) -> bool {
+        self.id.is_some() && self.caps.is_none()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -69,6 +85,8 @@ pub struct Failure {
     /// The HTTP status, where there was a reply.
     pub status: Option<u16>,
     pub retry_after_seconds: Option<i64>,
+    #[serde(default)]
+    pub timed_out: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,6 +109,7 @@ impl Failure {
             message: message.into(),
             status: None,
             retry_after_seconds: None,
+            timed_out: false,
         }
     }
 
@@ -117,28 +136,33 @@ impl Cache {
             .filter(|reading| reading.holds_at(now))
     }
 
-    /// Whether the hook should start a refresh. While backing off, that only looks at who is signed in.
+    /// Whether the hook should start a refresh. While waiting after a failure, that refresh only
+    /// looks at who is signed in.
     pub fn check_due(&self, now: Timestamp) -> bool {
-        self.refresh_due(now)
-            || ![self.attempted_at, self.checked_at]
-                .iter()
-                .any(|at| within(*at, now, FRESH_FOR))
+        let looked_lately =
+            within(self.attempted_at, now, FRESH_FOR) || within(self.checked_at, now, FRESH_FOR);
+        self.refresh_due(now) || !looked_lately
     }
 
     /// Whether it is time to ask Cursor again.
     pub fn refresh_due(&self, now: Timestamp) -> bool {
         let wait = match &self.failure {
-            None if self.reading_at(now).is_none() => 0,
-            Some(Failure {
-                retry_after_seconds: Some(seconds),
-                ..
-            }) => FRESH_FOR.max(*seconds),
-            // Five minutes, doubling to forty.
-            Some(failure) if !failure.needs_login() => {
-                (5 * MINUTE) << (self.failures.clamp(1, 4) - 1)
-            }
-            _ => FRESH_FOR,
+            Some(failure) => self.seconds_to_wait_after(failure),
+            None if self.reading_at(now).is_some() => FRESH_FOR,
+            None => return true,
         };
         !within(self.attempted_at, now, wait)
+    }
+
+    fn seconds_to_wait_after(&self, failure: &Failure) -> i64 {
+        if let Some(seconds) = failure.retry_after_seconds {
+            return seconds.max(FRESH_FOR);
+        }
+        if failure.needs_login() {
+            return FRESH_FOR;
+        }
+        // Five minutes, doubling to forty.
+        let doublings = self.failures.clamp(1, 4) - 1;
+        5 * MINUTE * 2_i64.pow(doublings)
     }
 }

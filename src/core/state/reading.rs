@@ -110,6 +110,11 @@ impl Reading {
         }
     }
 
+    /// Whether some of the allowance is known to be used.
+    pub fn shows_usage(&self) -> bool {
+        self.used_pct().is_some_and(|pct| pct > 0.0)
+    }
+
     pub fn exhausted(&self) -> bool {
         self.used_pct().is_some_and(|pct| pct >= 100.0)
     }
