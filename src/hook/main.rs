@@ -11,18 +11,24 @@ mod fail_open;
 mod reader;
 mod speech;
 mod status_line;
+mod wrapped_status_line;
 
 use cursor_usage::hosts::Payload;
 use cursor_usage::sys::environment::Environment;
-use cursor_usage::sys::programs::{HOOK, VERSION};
+use cursor_usage::sys::programs::{HOOK, PASS_ON, VERSION};
 
 fn main() {
     let argument = std::env::args_os().nth(1).unwrap_or_default();
     match argument.to_str() {
         Some("--version") => fail_open::finish(&format!("{HOOK} {VERSION}")),
+        Some("statusline") if passes_on() => wrapped_status_line::run(),
         Some("statusline") => run(status_line::answer, ""),
         _ => run(events::answer, "{}"),
     }
+}
+
+fn passes_on() -> bool {
+    std::env::args_os().any(|argument| argument == PASS_ON)
 }
 
 /// Prints the answer to the payload on stdin, or `neutral` if there is none.

@@ -79,6 +79,14 @@ impl Reminder {
         }
     }
 
+    pub fn with_news(self, notice: Option<Notice>, budget: Option<BudgetStatus>) -> Self {
+        Self {
+            notice,
+            rung: budget,
+            ..self
+        }
+    }
+
     pub fn empty() -> Self {
         Self {
             form: Form::Extras,

@@ -191,12 +191,7 @@ fn move_to_claude(situation: &mut Situation) {
         period: around(now, days * DAY),
         usd: Usd::from_dollars(dollars),
     };
-    let limit = |seconds, used_pct| {
-        Some(Limit {
-            used_pct,
-            period: around(now, seconds),
-        })
-    };
+    let limit = |seconds, used_pct| Limit::new(used_pct, around(now, seconds));
     situation.chat.cost = Some(ChatCost {
         usd: Usd::from_dollars(3.42),
         ..ChatCost::default()
@@ -207,8 +202,8 @@ fn move_to_claude(situation: &mut Situation) {
         month: total(30, 182.35),
         unpriced: false,
     });
-    situation.plan = Plan::Claude(Limits {
-        five_hour: limit(5 * HOUR, 86.0),
-        seven_day: limit(7 * DAY, 31.0),
-    });
+    situation.plan = Plan::Claude(Limits::of_subscriber(
+        limit(5 * HOUR, 86.0),
+        limit(7 * DAY, 31.0),
+    ));
 }
