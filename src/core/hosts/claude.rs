@@ -85,6 +85,7 @@ pub struct Members {
     agent_id: Option<String>,
     prompt_id: Option<String>,
     is_task_result: bool,
+    asks_for_cost: bool,
     cwd: Option<String>,
     pub transcript_path: Option<PathBuf>,
     /// These three are in the status line's input, and are null where they are missing.
@@ -104,6 +105,7 @@ pub(super) fn setter(name: &str) -> Option<Setter> {
         Payload::PROMPT => |payload, value| {
             let start = value.as_str().unwrap_or_default();
             payload.claude.is_task_result = start.starts_with(TASK_RESULT);
+            payload.claude.asks_for_cost = start.starts_with("/cost-track");
         },
         "cost" => |payload, value| payload.claude.cost = value,
         "rate_limits" => |payload, value| payload.claude.rate_limits = value,
@@ -137,6 +139,7 @@ pub(super) fn read<'a>(
         transcript: own.transcript_path.as_deref(),
         max_mode: None,
         is_task_result: own.is_task_result,
+        asks_for_cost: own.asks_for_cost,
         reply_is_discarded: false,
         reply_replaces_the_last: false,
     }

@@ -73,6 +73,8 @@ pub struct Message<'a> {
     pub max_mode: Option<bool>,
     /// The prompt is the result of a background task, which has already been paid for.
     pub is_task_result: bool,
+    /// The prompt is our own `/cost-track`.
+    pub asks_for_cost: bool,
     /// The host will throw our reply away, so nothing in it counts as heard.
     pub reply_is_discarded: bool,
     /// Our text will take the place of the last one, so it must say everything again.

@@ -58,6 +58,8 @@ pub enum OwnFolder {
     Chats,
     Locks,
     Receipts,
+    /// The chats that the background should follow.
+    Requests,
     Stamps,
     Templates,
 }
@@ -73,6 +75,8 @@ pub enum ChatFile {
     /// both it could silence the first prompt.
     Start,
     Cost,
+    /// Lets a `/cost-track` turn take one step while a budget is spent.
+    CostTrack,
     /// The limits that the chat's status line last reported.
     Limits,
     /// When its cost was last asked for.
@@ -85,7 +89,7 @@ pub enum ChatFile {
 pub enum AccountFile {
     Limits,
     Spend,
-    TrackingError,
+    AgentDbError,
 }
 
 /// Work that only one process may do at a time.
@@ -100,7 +104,6 @@ pub enum Lock {
     Store,
     Track,
     Update,
-    Waiter,
 }
 
 /// What a stamp records the time of.
@@ -111,6 +114,7 @@ pub enum StampKind {
     Fired,
     Notice,
     Refresh,
+    Worker,
 }
 
 impl Environment {
@@ -162,6 +166,7 @@ impl OwnFolder {
             Self::Chats => is_hashed_name::<ChatFile>(name),
             Self::Locks => name.parse::<Lock>().is_ok(),
             Self::Receipts => name.strip_suffix(".json").is_some_and(is_fingerprint),
+            Self::Requests => is_fingerprint(name),
             Self::Stamps => StampKind::VARIANTS.iter().any(|kind| kind.names(name)),
             // The list of templates is in a higher layer: see `Template::named`.
             Self::Templates => false,
