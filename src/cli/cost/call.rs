@@ -72,7 +72,10 @@ impl Call {
         let figures = Figures {
             calls,
             tokens: self.tokens,
+            unsplit_tokens: self.unsplit_tokens,
+            requests: self.requests.map(Figure),
             cost: self.cost,
+            unpriced_calls: self.pricing.unpriced(calls),
             on_demand: None,
             split: None,
         };

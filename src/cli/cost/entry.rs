@@ -14,6 +14,8 @@ pub const QUARTER_MS: i64 = 15 * 60 * 1000;
 /// The calls of one origin to one model within a quarter of an hour.
 #[derive(Clone)]
 pub struct Entry {
+    pub origin: Rc<Origin>,
+    pub pricing: Pricing,
     pub source: Host,
     /// The start of the quarter of an hour.
     pub time: Option<Timestamp>,
@@ -41,11 +43,6 @@ struct Kind<'a> {
 }
 
 impl Entry {
-    pub fn is_like(&self, other: &Self) -> bool {
-        (self.time, self.habits, self.priced) == (other.time, other.habits, other.priced)
-            && (&self.model, &self.session) == (&other.model, &other.session)
-    }
-
     /// Sums calls into entries, in the order in which each is first met.
     pub fn sum_up<'a>(calls: impl IntoIterator<Item = &'a Call>) -> Vec<Self> {
         let mut entries: Vec<Self> = Vec::new();
@@ -62,6 +59,8 @@ impl Entry {
             match entries.get_mut(place) {
                 Some(entry) => entry.figures += call.figures(),
                 None => entries.push(Self {
+                    origin: call.origin.clone(),
+                    pricing: call.pricing,
                     source: call.origin.source,
                     time,
                     model: call.model.clone(),

@@ -1,10 +1,11 @@
-//! What was used and what it cost, in a shape that any source can fill.
+//! What was used and what it cost, in a shape that either host can fill.
 
-use std::ops::AddAssign;
+use std::ops::{Add, AddAssign};
 
 use cursor_usage::units::money::Usd;
+use cursor_usage::units::text::Figure;
 use cursor_usage::units::tokens::Tokens;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 /// How far a cost can be trusted, from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,22 +19,25 @@ pub enum Pricing {
     Unknown,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Figures {
     pub calls: u64,
-    #[serde(flatten)]
     pub tokens: Tokens,
-    #[serde(rename = "cost_usd")]
+    /// Tokens that an export gives only as a total. They are not in `tokens`.
+    pub unsplit_tokens: u64,
+    /// How many of a plan's requests were used, where an export says so.
+    pub requests: Option<Figure>,
+    /// The part of the cost that is known.
     pub cost: Usd,
+    /// How many of the calls have a cost that is not known, or not all of it.
+    pub unpriced_calls: u64,
     /// The part of the cost that Cursor bills on top of the plan.
-    #[serde(rename = "on_demand_usd", skip_serializing_if = "Option::is_none")]
     pub on_demand: Option<Usd>,
     /// `None` where some of the cost is Cursor's, which does not split it.
-    #[serde(rename = "cost_split_usd")]
     pub split: Option<CostSplit>,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct CostSplit {
     pub input: Usd,
     pub output: Usd,
@@ -42,22 +46,43 @@ pub struct CostSplit {
     pub web_search: Usd,
 }
 
-impl Default for Figures {
-    fn default() -> Self {
-        Self::new(0, Tokens::default(), CostSplit::default())
+impl Pricing {
+    /// How many calls are unpriced, out of so many with this pricing.
+    pub fn unpriced(self, calls: u64) -> u64 {
+        match self {
+            Self::Known | Self::Estimated => 0,
+            Self::Unknown => calls,
+        }
     }
 }
 
 impl Figures {
-    pub fn new(calls: u64, tokens: Tokens, split: CostSplit) -> Self {
-        let cost =
-            split.input + split.output + split.cache_write + split.cache_read + split.web_search;
+    /// The cost, unless nothing at all is known of it.
+    pub fn known_cost(&self) -> Option<Usd> {
+        let all_unpriced = self.calls > 0 && self.unpriced_calls == self.calls;
+        if all_unpriced && self.cost == Usd::ZERO {
+            return None;
+        }
+        Some(self.cost)
+    }
+
+    pub fn total_tokens(&self) -> u64 {
+        let counts = self.tokens.counts().into_iter();
+        counts.fold(self.unsplit_tokens, u64::saturating_add)
+    }
+}
+
+impl Default for Figures {
+    fn default() -> Self {
         Self {
-            calls,
-            tokens,
-            cost,
+            calls: 0,
+            tokens: Tokens::default(),
+            unsplit_tokens: 0,
+            requests: None,
+            cost: Usd::ZERO,
+            unpriced_calls: 0,
             on_demand: None,
-            split: Some(split),
+            split: Some(CostSplit::default()),
         }
     }
 }
@@ -66,21 +91,79 @@ impl AddAssign for Figures {
     fn add_assign(&mut self, other: Self) {
         self.calls += other.calls;
         self.tokens += other.tokens;
+        self.unsplit_tokens = self.unsplit_tokens.saturating_add(other.unsplit_tokens);
         self.cost += other.cost;
+        self.unpriced_calls += other.unpriced_calls;
+        if let Some(Figure(requests)) = other.requests {
+            let sum = self.requests.unwrap_or_default().0 + requests;
+            // Rounding keeps 0.1 + 0.2 at 0.3.
+            self.requests = Some(Figure::rounded(sum, 6));
+        }
         if let Some(on_demand) = other.on_demand {
             *self.on_demand.get_or_insert_default() += on_demand;
         }
-        self.split = self.split.zip(other.split).map(|(a, b)| CostSplit {
-            input: a.input + b.input,
-            output: a.output + b.output,
-            cache_write: a.cache_write + b.cache_write,
-            cache_read: a.cache_read + b.cache_read,
-            web_search: a.web_search + b.web_search,
-        });
+        self.split = self.split.zip(other.split).map(|(a, b)| a + b);
     }
 }
+
+impl Serialize for Figures {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Json {
+            calls: u64,
+            #[serde(flatten)]
+            tokens: Tokens,
+            #[serde(skip_serializing_if = "is_zero")]
+            unsplit_tokens: u64,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            requests: Option<Figure>,
+            cost_usd: Option<Usd>,
+            #[serde(skip_serializing_if = "is_zero")]
+            unpriced_calls: u64,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            on_demand_usd: Option<Usd>,
+            cost_split_usd: Option<CostSplit>,
+        }
+        // A cost that Cursor did not give is null. One that we work out is the sum of its split,
+        // so it stays a number, with `unpriced_calls` beside it.
+        let cost_usd = match self.split {
+            Some(_) => Some(self.cost),
+            None => self.known_cost(),
+        };
+        let json = Json {
+            calls: self.calls,
+            tokens: self.tokens,
+            unsplit_tokens: self.unsplit_tokens,
+            requests: self.requests,
+            cost_usd,
+            unpriced_calls: self.unpriced_calls,
+            on_demand_usd: self.on_demand,
+            cost_split_usd: self.split,
+        };
+        json.serialize(serializer)
+    }
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
 impl CostSplit {
     pub fn total(&self) -> Usd {
         self.input + self.output + self.cache_write + self.cache_read + self.web_search
+    }
+}
+
+impl Add for CostSplit {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            input: self.input + other.input,
+            output: self.output + other.output,
+            cache_write: self.cache_write + other.cache_write,
+            cache_read: self.cache_read + other.cache_read,
+            web_search: self.web_search + other.web_search,
+        }
     }
 }

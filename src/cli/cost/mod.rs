@@ -16,4 +16,4 @@ pub use self::id::Id;
 pub use self::origin::{Origin, UNATTRIBUTED, UNKNOWN};
 pub use self::prices::{Family, Rates};
 pub use self::project::{folder_of, project_of};
-pub use self::summary::Summary;
+pub use self::summary::{ModelShare, Summary};

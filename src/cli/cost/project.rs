@@ -1,6 +1,8 @@
 //! Which project a folder belongs to. A project is a repository, with its subfolders and worktrees.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use cursor_usage::sys::repository::root_of;
 
 /// Claude Code keeps a repository's worktrees in this folder of it.
 const WORKTREES: [&str; 2] = ["/.claude/worktrees/", r"\.claude\worktrees\"];
@@ -13,8 +15,19 @@ pub fn project_of(folder: &str) -> String {
         .iter()
         .find_map(|worktrees| folder.split_once(worktrees))
         .map_or(folder, |(repository, _)| repository);
-    let _ = Path::new(outside_worktree);
-    folder_of(outside_worktree)
+    match repository_on_disk(Path::new(outside_worktree)) {
+        Some(repository) => folder_of(&repository.to_string_lossy()),
+        None => folder_of(outside_worktree),
+    }
+}
+
+fn repository_on_disk(folder: &Path) -> Option<PathBuf> {
+    // Another system's path is relative here, and must not be looked for in the current folder.
+    if !folder.is_absolute() {
+        return None;
+    }
+    let root = root_of(folder, &std::env::home_dir()?)?;
+    dunce::canonicalize(root).ok()
 }
 
 /// One spelling for a folder: a Windows drive letter in upper case, and no separator at the end.

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Not;
 
 use cursor_usage::units::text::Figure;
 use serde::Serialize;
 
-use super::{Entry, Figures, UNATTRIBUTED};
+use super::{Entry, Figures, Pricing, UNATTRIBUTED};
 
 #[derive(Clone, Serialize)]
 pub struct Summary {
@@ -16,44 +17,59 @@ pub struct Summary {
     pub sessions: usize,
     /// Their tokens are counted, but the cost leaves some or all of them out.
     pub unpriced_models: Vec<String>,
-    /// Dearest first.
+    /// They are not listed, and count at the price of their family's newest model.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub estimated_models: Vec<String>,
+    /// The most expensive first.
     pub models: Vec<ModelShare>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct ModelShare {
     pub model: String,
     #[serde(flatten)]
     pub figures: Figures,
     pub unpriced: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    pub estimated: bool,
 }
 
 impl Summary {
     pub fn of<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Self {
-        let (mut figures, mut sessions) = (Figures::default(), BTreeSet::new());
-        let mut models = BTreeMap::<&str, (Figures, bool)>::new();
+        let mut by_model = BTreeMap::<&str, ModelShare>::new();
+        let mut sessions = BTreeSet::new();
+        let mut last_session = UNATTRIBUTED;
         for entry in entries {
-            figures += entry.figures;
-            if &*entry.session != UNATTRIBUTED {
-                sessions.insert(&entry.session);
+            // A chat's entries mostly follow each other.
+            if *entry.origin.session != *last_session {
+                last_session = &entry.origin.session;
+                sessions.insert(last_session);
             }
-            let (sum, unpriced) = models.entry(&entry.model).or_default();
-            *sum += entry.figures;
-            *unpriced |= !entry.priced;
+            let share = by_model.entry(&entry.model).or_default();
+            share.figures += entry.figures;
+            share.unpriced |= entry.pricing == Pricing::Unknown;
+            share.estimated |= entry.pricing == Pricing::Estimated;
         }
-        let share = |(model, (figures, unpriced)): (&str, _)| ModelShare {
-            model: model.into(),
-            figures,
-            unpriced,
-        };
-        let mut models: Vec<_> = models.into_iter().map(share).collect();
+        sessions.remove(UNATTRIBUTED);
+
+        let mut figures = Figures::default();
+        let mut models = Vec::new();
+        for (model, mut share) in by_model {
+            figures += share.figures;
+            share.model = model.into();
+            models.push(share);
+        }
         models.sort_by_key(|share| Reverse(share.figures.cost));
-        let unpriced = models.iter().filter(|share| share.unpriced);
+        let names_where = |is_wanted: fn(&&ModelShare) -> bool| {
+            let wanted = models.iter().filter(is_wanted);
+            wanted.map(|share| share.model.clone()).collect()
+        };
         Self {
             figures,
             cache_hit_pct: figures.tokens.cache_hit(),
             sessions: sessions.len(),
-            unpriced_models: unpriced.map(|share| share.model.clone()).collect(),
+            unpriced_models: names_where(|share| share.unpriced),
+            estimated_models: names_where(|share| share.estimated),
             models,
         }
     }

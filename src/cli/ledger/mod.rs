@@ -5,197 +5,171 @@
 
 mod claude;
 mod cursor;
+mod format;
+mod health;
+mod names;
+mod row;
+mod stamp;
+mod unsaved;
 
+use std::fmt;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files;
-use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
-use rusqlite::{Connection, ErrorCode, ToSql};
-
-pub use self::claude::{Progress, Skipped};
-pub use self::claude::{Scope, Session};
-pub use self::cursor::Account;
-use crate::cost::Id;
 use cursor_usage::sys::paths::OwnFile;
+use jiff::Timestamp;
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
-const VERSION: i32 = 1;
-/// "CUsg", which tells a ledger from any other SQLite file.
-const APPLICATION: i32 = 0x4355_7367;
-const PATIENCE: Duration = Duration::from_secs(120);
-const DAMAGED: &str = "it is damaged and was left alone; restore a copy, or move it away to start \
-                       again from the history that remains";
+use self::claude::Covered;
+pub use self::claude::{ChatEnds, Progress, Session, Skipped};
+pub use self::cursor::*;
+use self::health::{DAMAGED, Health};
+pub use self::unsaved::{is_database, with_ledger};
+
+/// How long to wait for another process to finish its write.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
+/// The most memory that SQLite keeps pages in. It takes only what it needs.
+const CACHE_KIB: i64 = 40 << 10;
+/// Stands for the time of a call that has none. It comes before every real time.
+const UNDATED: i64 = i64::MIN;
 
 pub struct Ledger {
     db: Connection,
+    /// The file that errors name.
     path: PathBuf,
-    verified: bool,
+    /// The Claude Code accounts that answers are about.
+    covered: Covered,
+    /// `None` for a ledger in memory.
+    health: Option<Health>,
+}
+
+/// Which calls to read.
+#[derive(Clone)]
+pub enum Scope<'a> {
+    All,
+    Between(Range<Timestamp>),
+    /// One chat with its subagents.
+    Session(&'a str),
 }
 
 impl Ledger {
-    /// Opens the ledger, creating it if need be.
+    /// Opens the ledger, creating it if need be. It covers the accounts in force.
     pub fn open(env: &Environment) -> Result<Self> {
-        let path = location(env);
-        // Closing a file drops all of this process's SQLite locks on it, so leave an old one shut,
-        // and let no other thread use a new one before it is.
-        static CREATING: Mutex<()> = Mutex::new(());
-        let creating = CREATING.lock();
-        if !path.exists() {
-            files::open_private(&path).with_context(|| {
-                format!(
-                    "could not create {} (check its folder's permissions)",
-                    path.display()
-                )
-            })?;
-        }
-        drop(creating);
-        Self::connect(&path, &path)
+        let path = env.file(OwnFile::Ledger);
+        create_private(&path)?;
+        let db = Connection::open(&path).map_err(Into::into);
+        let health = Health::new(env, &path);
+        Self::new(db, &path, Covered::in_force(env), Some(health))
     }
 
-    /// The ledger as it stands, for changes that are never saved. Works in a read-only home.
-    pub fn open_unsaved(env: &Environment) -> Result<Self> {
-        let path = location(env);
-        let mut copy = Self::blank(env)?;
-        if path.metadata().is_ok_and(|file| file.len() > 0) {
-            let mut original = Self::connect(&path, &path)?;
-            original.attempt(|db| {
-                // One step holds one lock, so the copy is of a single moment.
-                match rusqlite::backup::Backup::new(db, &mut copy.db)?.step(-1)? {
-                    rusqlite::backup::StepResult::Done => Ok(()),
-                    _ => bail!("another process keeps it locked"),
-                }
-            })?;
-        }
-        Ok(copy)
-    }
-
-    /// An empty ledger that is never saved.
-    pub fn blank(env: &Environment) -> Result<Self> {
-        Self::connect(Path::new(":memory:"), &location(env))
-    }
-
-    fn connect(file: &Path, path: &Path) -> Result<Self> {
-        let db = Connection::open(file).map_err(|error| explain(path, error.into()))?;
+    fn new(
+        db: Result<Connection>,
+        path: &Path,
+        covered: Covered,
+        health: Option<Health>,
+    ) -> Result<Self> {
         let mut ledger = Self {
-            db,
+            db: db.map_err(|error| explain(path, error))?,
             path: path.to_owned(),
-            verified: false,
+            covered,
+            health,
         };
         ledger.attempt(|db| {
-            db.busy_timeout(PATIENCE)?;
-            db.set_prepared_statement_cache_capacity(32);
-            let version = read_version(db)?;
-            db.pragma_update(None, "cache_size", -32 << 10)?;
-            if version == 0 { create(db) } else { Ok(()) }
+            db.busy_timeout(LOCK_TIMEOUT)?;
+            db.set_prepared_statement_cache_capacity(48);
+            db.pragma_update(None, "cache_size", -CACHE_KIB)?;
+            format::prepare(db)
         })?;
         Ok(ledger)
     }
 
+    /// Fails if the ledger is damaged. Call it before a write. It is nearly always quick.
     pub fn verify_once(&mut self) -> Result<()> {
-        if !self.verified {
-            self.attempt(verify)?;
-            self.verified = true;
-        }
-        Ok(())
+        let Some(health) = &mut self.health else {
+            return Ok(());
+        };
+        let verdict = health.ensure_sound(&self.db);
+        verdict.map_err(|error| explain(&self.path, error))
+    }
+
+    /// Fails if the ledger is damaged. It reads the whole file.
+    pub fn check_every_page(&mut self) -> Result<()> {
+        self.attempt(health::check_every_page)
     }
 
     /// Runs some work, and gives any failure the ledger's path and a way out.
     fn attempt<T>(&mut self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        work(&self.db).map_err(|error| explain(&self.path, error))
+        let changes_before = self.db.total_changes();
+        let done = work(&self.db).map_err(|error| explain(&self.path, error))?;
+        if self.db.total_changes() != changes_before
+            && let Some(health) = &self.health
+        {
+            health.note_our_write();
+        }
+        Ok(done)
     }
 }
 
-/// A read-only home or a full disk stops the saving, which a report can do without. The work is
-/// then done on a copy, and comes with a warning.
-pub fn with_ledger<T>(
-    env: &Environment,
-    mut work: impl FnMut(Ledger) -> Result<T>,
-) -> Result<(T, Option<String>)> {
-    let error = match Ledger::open(env).and_then(&mut work) {
-        Ok(done) => return Ok((done, None)),
-        Err(error) => error,
-    };
-    let warning = format!("new history was not saved: {error:#}");
-    Ok((
-        Ledger::open_unsaved(env).and_then(work).or(Err(error))?,
-        Some(warning),
-    ))
-}
-
-fn location(env: &Environment) -> PathBuf {
-    env.file(OwnFile::Ledger)
-}
-
-fn create(db: &Connection) -> Result<()> {
-    // Empty tables are not worth a wait for the disk, and the first update syncs them anyway.
-    db.pragma_update(None, "synchronous", "OFF")?;
-    let change = begin(db)?;
-    // Another process may have got there while this one waited.
-    if read_version(db)? == 0 {
-        db.execute_batch(include_str!("schema.sql"))?;
-        db.pragma_update(None, "application_id", APPLICATION)?;
-        db.pragma_update(None, "user_version", VERSION)?;
+/// Creates the file for its owner alone, if it is not there.
+fn create_private(path: &Path) -> Result<()> {
+    // Closing a file drops all of this process's SQLite locks on it. So never open one that exists,
+    // and let no other thread use a new one before it is closed.
+    static CREATING: Mutex<()> = Mutex::new(());
+    let _one_at_a_time = CREATING.lock();
+    if !path.exists() {
+        let shown = path.display();
+        files::open_private(path).with_context(|| {
+            format!("could not create {shown} (check its folder's permissions)")
+        })?;
     }
-    change.commit()?;
-    Ok(db.pragma_update(None, "synchronous", "FULL")?)
-}
-
-/// Reads every page. Otherwise SQLite notices damage only in the pages that it needs.
-fn verify(db: &Connection) -> Result<()> {
-    let verdict: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-    ensure!(verdict == "ok", DAMAGED);
     Ok(())
 }
 
-/// Takes the write lock at once: a reader that asks for it later is refused without waiting.
-fn begin(db: &Connection) -> rusqlite::Result<rusqlite::Transaction<'_>> {
-    rusqlite::Transaction::new_unchecked(db, rusqlite::TransactionBehavior::Immediate)
+/// Starts a write. It takes the lock at once: a reader that asks later is refused without waiting.
+fn begin(db: &Connection) -> rusqlite::Result<Transaction<'_>> {
+    Transaction::new_unchecked(db, TransactionBehavior::Immediate)
 }
 
-/// 0 for an empty file.
-fn read_version(db: &Connection) -> Result<i32> {
-    let query = "SELECT *, (SELECT count(*) FROM sqlite_schema) \
-                 FROM pragma_application_id, pragma_user_version";
-    match db.query_row(query, [], |row| <(i32, i32, i32)>::try_from(row))? {
-        (0, 0, 0) => Ok(0),
-        (APPLICATION, VERSION, _) => Ok(VERSION),
-        (APPLICATION, version, _) if version > VERSION => bail!(
-            "it is from a newer cursor-usage (format {version}; this one reads {VERSION}) and was \
-             left alone; update cursor-usage"
-        ),
-        _ => bail!("it is not a ledger, and was left alone; move it away"),
+/// Another process kept the ledger locked for longer than we wait.
+#[derive(Debug)]
+struct Busy(String);
+
+impl fmt::Display for Busy {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
     }
 }
 
+/// Whether an error only means that the wait for another process ran out.
+pub fn is_busy(error: &anyhow::Error) -> bool {
+    error.is::<Busy>()
+}
+
+/// Gives an error the ledger's path and a way out.
 fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
-    let advice =
-        error
-            .downcast_ref()
-            .map(|cause: &rusqlite::Error| match cause.sqlite_error_code() {
-                Some(ErrorCode::DatabaseBusy) => "try again when the process that is using it ends",
-                Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied)
-                | Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
-                    "check its folder's permissions and free space"
-                }
-                _ => DAMAGED,
-            });
-    match advice {
-        Some(advice) => anyhow!("could not use {} ({error}): {advice}", path.display()),
-        None => anyhow!("could not use {}: {error}", path.display()),
-    }
-}
-
-impl ToSql for Id {
-    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
-        self.0.to_sql(slot)
-    }
-}
-
-impl FromSql for Id {
-    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        value.as_i64().map(Self)
+    let path = path.display();
+    let Some(cause) = error.downcast_ref::<rusqlite::Error>() else {
+        return anyhow!("could not use {path}: {error}");
+    };
+    let with_advice = |advice| format!("could not use {path} ({error}): {advice}");
+    match cause.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy) => {
+            anyhow!(Busy(with_advice(
+                "try again when the process that is using it ends"
+            )))
+        }
+        Some(
+            ErrorCode::ReadOnly
+            | ErrorCode::CannotOpen
+            | ErrorCode::PermissionDenied
+            | ErrorCode::DiskFull
+            | ErrorCode::SystemIoFailure,
+        ) => anyhow!(with_advice("check its folder's permissions and free space")),
+        _ => anyhow!(with_advice(DAMAGED)),
     }
 }

@@ -1,74 +1,150 @@
-//! One paid call to a model, as one or more lines describe it.
+//! One paid call to a model, as one or more lines of a transcript describe it.
 
-use serde::{Deserialize, Serialize};
+use cursor_usage::units::tokens::Tokens;
 
-use crate::cost::Id;
+use crate::cost::prices::Billable;
+use crate::cost::{Id, UNKNOWN};
 
-/// What one request to one model used. The ledger stores extras under these names.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Usage {
+/// What one request to one model used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Request {
     pub model: Id,
-    pub input: u32,
-    pub output: u32,
-    pub cache_write: u32,
-    /// The part of `cache_write` that lives for an hour.
-    pub cache_write_1h: u32,
-    pub cache_read: u32,
-    pub searches: u32,
+    pub tokens: Tokens,
+    pub searches: u64,
     pub fast: bool,
     pub us_only: bool,
 }
 
-impl Usage {
-    pub fn prompt(&self) -> [u32; 3] {
-        [self.input, self.cache_write, self.cache_read]
-    }
+/// What one call used.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Used {
+    /// The counts that the line gives for the call as a whole.
+    pub total: Request,
+    /// The requests that add up to `total`, if there was more than one.
+    pub parts: Vec<Request>,
+    /// Advisor and compaction requests made on the way, which `total` leaves out.
+    pub extras: Vec<Request>,
+}
 
-    pub fn prompt_size(&self) -> i64 {
-        self.prompt().into_iter().map(i64::from).sum()
-    }
+/// The counts of what a call sent. They are known from its first line on, unlike its output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Prompt {
+    pub input: u32,
+    pub cache_write: u32,
+    pub cache_read: u32,
+}
+
+/// Who made a call, and on which branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Thread {
+    /// The session that paid.
+    pub session: Id,
+    /// `None` if any of the call's lines is the main thread's.
+    pub subagent: Option<Id>,
+    pub branch: Option<Id>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Call {
+pub struct LoggedCall {
     /// From `message.id`, which replays share and some relays never change.
     pub message: Id,
     /// The same on every line of this call, and on no other.
     pub key: Id,
-    /// Times of the earliest line and of the line whose usage is kept, in Unix milliseconds.
+    /// The time of its earliest line, in Unix milliseconds.
     pub started: Option<i64>,
+    /// The time of the line whose counts are kept.
     pub reported: Option<i64>,
-    /// The session that paid.
-    pub session: Id,
-    /// How weak that session's claim is: 0 if a line names it as payer, else its file's birth.
-    pub claim: i64,
-    /// Every line is a subagent's.
-    pub sidechain: bool,
+    pub thread: Thread,
+    /// Of the sessions that hold a copy of the call, the one with the lowest rank paid for it.
+    /// It is 0 if a line names the session as the payer, else the birth of its file.
+    pub payer_rank: i64,
     /// Some line has a stop reason.
     pub finished: bool,
     /// Neither finished nor given a request id, so the counts may be a gateway's estimates.
     pub draft: bool,
-    pub usage: Usage,
-    /// Advisor and compaction requests made on the way, which `usage` leaves out.
-    pub extras: Vec<Usage>,
+    pub used: Used,
 }
 
-impl Call {
-    /// Takes in another line of the same call. Order and repetition make no difference.
+impl Request {
+    pub fn prompt(&self) -> Prompt {
+        // A line with a larger count is refused, so nothing is lost.
+        Prompt {
+            input: self.tokens.input as u32,
+            cache_write: self.tokens.cache_write as u32,
+            cache_read: self.tokens.cache_read as u32,
+        }
+    }
+
+    pub fn billable(&self) -> Billable {
+        Billable {
+            tokens: self.tokens,
+            searches: self.searches,
+            context: self.tokens.context(),
+            fast: self.fast,
+            us_only: self.us_only,
+        }
+    }
+}
+
+impl Used {
+    /// The request that gave the answer. Its context is the chat's.
+    pub fn answer(&self) -> &Request {
+        self.parts.last().unwrap_or(&self.total)
+    }
+
+    /// The other requests, each of which is priced by itself.
+    pub fn on_the_way(&self) -> impl Iterator<Item = &Request> {
+        let earlier_parts = self.parts.len().saturating_sub(1);
+        self.parts[..earlier_parts].iter().chain(&self.extras)
+    }
+}
+
+impl Thread {
+    /// The subagent of a line that does not say which one it is.
+    pub fn unnamed_subagent() -> Id {
+        Id::of(UNKNOWN.as_bytes())
+    }
+}
+
+impl LoggedCall {
+    /// Takes in another line of the same call. Repeating a line makes no difference.
     pub fn absorb(&mut self, other: &Self) {
         if other.weight() > self.weight() {
-            (self.reported, self.usage) = (other.reported, other.usage);
-            self.extras.clone_from(&other.extras);
+            self.reported = other.reported;
+            self.used.clone_from(&other.used);
         }
+        self.absorb_thread(other);
+        self.payer_rank = self.payer_rank.min(other.payer_rank);
         self.started = self.started.into_iter().chain(other.started).min();
-        (self.claim, self.session) = (self.claim, self.session).min((other.claim, other.session));
-        self.sidechain &= other.sidechain;
         self.finished |= other.finished;
+    }
+
+    fn absorb_thread(&mut self, other: &Self) {
+        let (mine, theirs) = (self.thread, other.thread);
+        if mine.session == theirs.session {
+            // A call may change the branch while its lines are written, so the first line counts.
+            let times = self.started.zip(other.started);
+            self.thread.branch = match times {
+                Some((my_time, their_time)) if their_time < my_time => {
+                    theirs.branch.or(mine.branch)
+                }
+                _ => mine.branch.or(theirs.branch),
+            };
+        } else if (other.payer_rank, theirs.session) < (self.payer_rank, mine.session) {
+            self.thread = theirs;
+        }
+        self.thread.subagent = match (mine.subagent, theirs.subagent) {
+            (Some(one), Some(another)) if one == Thread::unnamed_subagent() => Some(another),
+            (Some(one), Some(another)) if another == Thread::unnamed_subagent() => Some(one),
+            (Some(one), Some(another)) => Some(one.min(another)),
+            (None, _) | (_, None) => None,
+        };
     }
 
     /// Early lines hold placeholders, so the largest wins, then the latest. The rest breaks ties.
     fn weight(&self) -> impl Ord {
-        let size = self.usage.prompt_size() + i64::from(self.usage.output);
-        (size, self.reported, &self.extras, self.usage)
+        let tokens = self.used.total.tokens;
+        let size = tokens.context() + tokens.output;
+        (size, self.reported, &self.used.extras, &self.used)
     }
 }

@@ -1,12 +1,21 @@
 //! Claude Code's transcripts: where they are, and the paid calls in them.
+//!
+//! A transcript is read in pieces. `lines` cuts the bytes into lines, `json` and `line` pick out
+//! the members that matter, and `reader` gathers what they say into a [`Piece`].
 
 mod call;
+pub mod desktop;
 mod json;
 mod line;
 mod lines;
 pub mod locate;
 mod piece;
+mod project_folder;
+mod reader;
+pub mod text;
+mod transcript;
 
-pub use call::{Call, Usage};
-pub use lines::LINE_LIMIT;
-pub use piece::{Piece, SessionFacts, Transcript};
+pub use self::call::{LoggedCall, Prompt, Request, Thread, Used};
+pub use self::lines::LINE_LIMIT;
+pub use self::piece::{Mark, MarkKind, Piece, SessionFacts, StartFolder};
+pub use self::transcript::Transcript;

@@ -1,36 +1,40 @@
 //! Stores calls, and decides which of those that share a message id are real spend.
 
-use rusqlite::types::Type;
-use rusqlite::{
-    CachedStatement, Connection, Error, OptionalExtension, Params, Result, Row, params,
-};
+use rusqlite::{CachedStatement, Connection, Params, Result};
 
+use super::accounts::{self, Accounts};
+use super::call_row::CallRow;
+use super::origins::{NextIds, OriginRow, origin_of};
 use super::totals::Totals;
-use crate::claude::transcripts::{Call, Usage};
+use crate::claude::transcripts::{LoggedCall, Prompt};
 use crate::cost::Id;
+use crate::ledger::row::sql;
 
-const INSERT: &str = "INSERT OR IGNORE INTO calls \
-                      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 const SAME_PROMPT: &str = "message = ? AND input = ? AND cache_write = ? AND cache_read = ?";
 
+/// Adds calls within one transaction. [`Self::finish`] must come before its commit.
 pub struct Calls<'a> {
     db: &'a Connection,
     insert: CachedStatement<'a>,
+    next_ids: NextIds,
     totals: Totals,
 }
 
-pub struct Stored {
-    id: Id,
-    pub counted: bool,
-    pub call: Call,
+/// A call as the ledger holds it.
+struct Stored {
+    id: i64,
+    slot: Id,
+    counted: bool,
+    accounts: Accounts,
+    call: LoggedCall,
 }
 
 impl<'a> Calls<'a> {
-    /// For use inside one transaction, which [`Self::finish`] must end.
     pub fn new(db: &'a Connection) -> Result<Self> {
         Ok(Self {
             db,
-            insert: db.prepare_cached(INSERT)?,
+            insert: db.prepare_cached(sql!("INSERT OR IGNORE INTO calls {}", CallRow::VALUES))?,
+            next_ids: NextIds::default(),
             totals: Totals::new(db)?,
         })
     }
@@ -39,172 +43,199 @@ impl<'a> Calls<'a> {
         self.totals.save(self.db)
     }
 
-    pub fn add(&mut self, mut call: Call) -> Result<()> {
-        let message = call.message;
-        if self.insert(message, &call)? {
+    /// Takes in a call that was found in these accounts. The order of calls makes no difference.
+    ///
+    /// Nearly always its message is new, and one insert is all. Otherwise it is either a call that
+    /// is stored already, and the two are joined, or another call of that message. Every call is
+    /// stored, but two kinds do not count:
+    ///
+    /// - a draft, once any line of its message has finished;
+    /// - a subagent's replay of a call that the main thread made.
+    ///
+    /// For example, three lines of one message arrive, with the same prompt:
+    ///
+    /// | Line | What happens |
+    /// |---|---|
+    /// | A subagent's, request B | It is stored, and counts |
+    /// | The main thread's, request A, 1 token out | A is stored. B is its replay, and stops counting |
+    /// | The main thread's, request A, 200 out | It is joined to A, which now has 200 tokens out |
+    pub fn add(&mut self, mut call: LoggedCall, mut accounts: Accounts) -> Result<()> {
+        let origin = OriginRow::new(call.thread, accounts);
+        let id = self.next_ids.take(self.db, origin)?;
+        if self.insert(id, call.message, &call)? {
             return Ok(());
         }
-        let by_key = "SELECT * FROM calls WHERE id IN (?, ?2) AND key = ?2";
-        let old = self
-            .db
-            .prepare_cached(by_key)?
-            .query_row([message, call.key], read)
-            .optional()?;
-        if let Some(old) = &old {
-            call.absorb(&old.call);
-            if call == old.call {
-                return Ok(());
-            }
+        let Some(old) = self.find(&call)? else {
+            let new = Stored::new(id, call.key, accounts, call);
+            return self.store_and_judge(new, None);
+        };
+        call.absorb(&old.call);
+        accounts = accounts::union(self.db, accounts, old.accounts)?;
+        if call == old.call && accounts == old.accounts {
+            return Ok(());
         }
+        let origin = OriginRow::new(call.thread, accounts);
+        let id = if origin == OriginRow::new(old.call.thread, old.accounts) {
+            old.id
+        } else {
+            self.next_ids.take(self.db, origin)?
+        };
+        self.store_and_judge(Stored::new(id, old.slot, accounts, call), Some(old))
+    }
 
-        let mut prompts = vec![call.usage.prompt()];
-        prompts.extend(old.as_ref().map(|old| old.call.usage.prompt()));
+    /// Stores a call of a known message, in place of its older form, and judges whom that affects.
+    fn store_and_judge(&mut self, new: Stored, old: Option<Stored>) -> Result<()> {
+        let message = new.call.message;
+        let was_finished = self.is_finished(message)?;
+        let mut prompts = vec![new.call.used.total.prompt()];
+        prompts.extend(old.as_ref().map(|old| old.call.used.total.prompt()));
         prompts.dedup();
-        let had_finished = self.has_finished(message)?;
-        let had_original = prompts
-            .iter()
-            .map(|&prompt| self.has_original(message, prompt, had_finished));
-        let had_original = had_original.collect::<Result<Vec<_>>>()?;
-        let id = old.as_ref().map_or(call.key, |old| old.id);
-        if let Some(old) = old {
-            self.totals.count(&old.call, -i64::from(old.counted));
-            self.db
-                .prepare_cached("DELETE FROM calls WHERE id = ?")?
-                .execute([id])?;
+        let mut had_original = Vec::new();
+        for &prompt in &prompts {
+            had_original.push(self.has_original(message, prompt, was_finished)?);
         }
-        self.insert(id, &call)?;
-        let finished = had_finished || call.finished;
-        self.judge(
-            Stored {
-                id,
-                counted: true,
-                call,
-            },
-            finished,
-        )?;
 
-        // Others are looked at only when their fate may have turned: a relay's id has thousands.
-        if finished != had_finished {
+        if let Some(old) = old {
+            self.remove(&old)?;
+        }
+        self.insert(new.id, new.slot, &new.call)?;
+        let finished = was_finished || new.call.finished;
+        self.judge(&new, finished)?;
+
+        // Others are looked at only when their verdict may have changed: a relay's id has thousands.
+        if finished != was_finished {
             return self.judge_all("message = ?", [message], finished);
         }
         for (prompt, had_original) in prompts.into_iter().zip(had_original) {
             if had_original != self.has_original(message, prompt, finished)? {
-                self.judge_all(
-                    SAME_PROMPT,
-                    (message, prompt[0], prompt[1], prompt[2]),
-                    finished,
-                )?;
+                let values = (message, prompt.input, prompt.cache_write, prompt.cache_read);
+                self.judge_all(SAME_PROMPT, values, finished)?;
             }
         }
         Ok(())
     }
 
-    /// A draft gives way to any finished line, and a subagent's replay to the call that it repeats.
-    fn judge(&mut self, Stored { id, counted, call }: Stored, finished: bool) -> Result<()> {
-        let void = call.draft && finished
-            || call.sidechain && self.has_original(call.message, call.usage.prompt(), finished)?;
-        if counted == void {
-            self.db
-                .prepare_cached("UPDATE calls SET counted = ? WHERE id = ?")?
-                .execute((!void, id))?;
-            self.totals.count(&call, if void { -1 } else { 1 });
+    /// Decides whether a call counts, given whether any line of its message has finished.
+    fn judge(&mut self, stored: &Stored, finished: bool) -> Result<()> {
+        let call = &stored.call;
+        let is_outdated = call.draft && finished;
+        let is_replay = call.thread.subagent.is_some()
+            && self.has_original(call.message, call.used.total.prompt(), finished)?;
+        let counts = !is_outdated && !is_replay;
+        if counts == stored.counted {
+            return Ok(());
+        }
+        let mut update = self
+            .db
+            .prepare_cached("UPDATE calls SET counted = ? WHERE id = ?")?;
+        update.execute((counts, stored.id))?;
+        if counts {
+            self.totals
+                .add(origin_of(stored.id), call.started, &call.used);
+        } else {
+            self.totals
+                .take_back(origin_of(stored.id), call.started, &call.used);
         }
         Ok(())
     }
 
     fn judge_all(&mut self, filter: &str, values: impl Params, finished: bool) -> Result<()> {
-        let query = format!("SELECT * FROM calls_by_message WHERE {filter}");
-        let rows: Vec<_> = self
-            .db
-            .prepare_cached(&query)?
-            .query_map(values, read)?
-            .collect();
-        rows.into_iter()
-            .try_for_each(|row| self.judge(row?, finished))
+        let query = format!(
+            "SELECT {} FROM calls_by_message WHERE {filter}",
+            CallRow::COLUMNS
+        );
+        for stored in self.select(&query, values)? {
+            self.judge(&stored, finished)?;
+        }
+        Ok(())
     }
 
-    fn has_finished(&self, message: Id) -> Result<bool> {
+    /// The stored form of this very call.
+    fn find(&self, call: &LoggedCall) -> Result<Option<Stored>> {
+        let query = sql!(
+            "SELECT {} FROM calls WHERE slot IN (?1, ?2) AND key = ?2",
+            CallRow::COLUMNS
+        );
+        Ok(self.select(query, [call.message, call.key])?.pop())
+    }
+
+    fn select(&self, query: &str, values: impl Params) -> Result<Vec<Stored>> {
+        let mut select = self.db.prepare_cached(query)?;
+        let rows = select.query_map(values, CallRow::read)?;
+        rows.map(|row| Stored::from_row(self.db, row?)).collect()
+    }
+
+    fn is_finished(&self, message: Id) -> Result<bool> {
         let query = "SELECT 1 FROM calls_by_message WHERE message = ? AND finished = 1";
         self.db.prepare_cached(query)?.exists([message])
     }
 
-    /// Whether the main chain has a call that counts, with this message id and these prompt counts.
-    fn has_original(&self, message: Id, prompt: [u32; 3], finished: bool) -> Result<bool> {
-        let query = format!(
-            "SELECT 1 FROM calls_by_message WHERE {SAME_PROMPT} AND sidechain = 0 AND NOT (draft AND ?)"
+    /// Whether the main thread has a call that counts, with this message and this prompt.
+    fn has_original(&self, message: Id, prompt: Prompt, finished: bool) -> Result<bool> {
+        let query = sql!(
+            "SELECT 1 FROM calls_by_message \
+             WHERE {SAME_PROMPT} AND sidechain = 0 AND NOT (draft AND ?)"
         );
-        self.db
-            .prepare_cached(&query)?
-            .exists((message, prompt[0], prompt[1], prompt[2], finished))
+        let values = (
+            message,
+            prompt.input,
+            prompt.cache_write,
+            prompt.cache_read,
+            finished,
+        );
+        self.db.prepare_cached(query)?.exists(values)
     }
 
-    /// Stores the call as one that counts. False if the id is taken.
-    fn insert(&mut self, id: Id, call: &Call) -> Result<bool> {
-        let extras = (!call.extras.is_empty()).then(|| serde_json::json!(call.extras).to_string());
-        let usage = &call.usage;
-        let inserted = self.insert.execute(params![
-            id,
-            (id != call.message).then_some(call.message),
-            true,
-            call.key,
-            call.started,
-            call.reported,
-            call.session,
-            call.claim,
-            call.sidechain,
-            call.finished,
-            call.draft,
-            usage.model,
-            usage.input,
-            usage.output,
-            usage.cache_write,
-            usage.cache_write_1h,
-            usage.cache_read,
-            usage.searches,
-            usage.fast,
-            usage.us_only,
-            extras,
-        ])?;
-        if inserted == 1 {
-            self.totals.count(call, 1);
+    /// Stores the call as one that counts. False if the slot is taken.
+    fn insert(&mut self, id: i64, slot: Id, call: &LoggedCall) -> Result<bool> {
+        let inserted = CallRow::new(id, slot, call).write(&mut self.insert)? == 1;
+        if inserted {
+            self.totals.add(origin_of(id), call.started, &call.used);
         }
-        Ok(inserted == 1)
+        Ok(inserted)
+    }
+
+    fn remove(&mut self, old: &Stored) -> Result<()> {
+        if old.counted {
+            self.totals
+                .take_back(origin_of(old.id), old.call.started, &old.call.used);
+        }
+        let mut delete = self.db.prepare_cached("DELETE FROM calls WHERE id = ?")?;
+        delete.execute([old.id])?;
+        Ok(())
     }
 }
 
-/// A whole row of `calls`.
-pub fn read(row: &Row) -> Result<Stored> {
-    let id = row.get(0)?;
-    let extras = row
-        .get::<_, Option<String>>(20)?
-        .map(|text| serde_json::from_str(&text));
-    let unreadable = |error| Error::FromSqlConversionFailure(20, Type::Text, Box::new(error));
-    let call = Call {
-        message: row.get::<_, Option<Id>>(1)?.unwrap_or(id),
-        key: row.get(3)?,
-        started: row.get(4)?,
-        reported: row.get(5)?,
-        session: row.get(6)?,
-        claim: row.get(7)?,
-        sidechain: row.get(8)?,
-        finished: row.get(9)?,
-        draft: row.get(10)?,
-        usage: Usage {
-            model: row.get(11)?,
-            input: row.get(12)?,
-            output: row.get(13)?,
-            cache_write: row.get(14)?,
-            cache_write_1h: row.get(15)?,
-            cache_read: row.get(16)?,
-            searches: row.get(17)?,
-            fast: row.get(18)?,
-            us_only: row.get(19)?,
-        },
-        extras: extras.transpose().map_err(unreadable)?.unwrap_or_default(),
-    };
-    Ok(Stored {
-        id,
-        counted: row.get(2)?,
-        call,
-    })
+impl Stored {
+    fn new(id: i64, slot: Id, accounts: Accounts, call: LoggedCall) -> Self {
+        Self {
+            id,
+            slot,
+            counted: true,
+            accounts,
+            call,
+        }
+    }
+
+    fn from_row(db: &Connection, row: CallRow) -> Result<Self> {
+        let origin = OriginRow::load(db, origin_of(row.id))?;
+        Ok(Self {
+            id: row.id,
+            slot: row.slot,
+            counted: row.counted,
+            accounts: origin.accounts,
+            call: row.into_call(origin.thread()),
+        })
+    }
+}
+
+/// Takes in the calls of another ledger.
+pub fn merge(db: &Connection, other: &Connection) -> Result<()> {
+    let mut calls = Calls::new(db)?;
+    let mut select = other.prepare(sql!("SELECT {} FROM calls ORDER BY id", CallRow::COLUMNS))?;
+    for row in select.query_map([], CallRow::read)? {
+        let stored = Stored::from_row(other, row?)?;
+        calls.add(stored.call, stored.accounts)?;
+    }
+    calls.finish()
 }

@@ -14,51 +14,85 @@ const SMALL: u64 = 512 << 10;
 const LARGEST_PART: u64 = 4 << 20;
 /// More readers than this only wait for the one writer.
 const MOST_THREADS: usize = 8;
+/// How many pieces may wait for the writer.
+const BACKLOG: usize = 64;
 
-pub struct Part {
-    /// An index into the files given to [`read`].
+/// Some bytes of a file. Its piece holds the lines that start in them.
+pub struct Part<'a> {
+    /// The file's place in the list that was given to [`cut`].
     pub file: usize,
-    pub range: Range<u64>,
+    transcript: &'a Transcript,
+    range: Range<u64>,
 }
 
-/// Reads each file from its offset on. Every file gives at least one piece.
+impl Part<'_> {
+    pub fn length(&self) -> u64 {
+        self.range.end - self.range.start
+    }
+
+    pub fn is_last(&self) -> bool {
+        self.range.end == self.transcript.metadata.len()
+    }
+
+    fn read(&self, buffer: &mut Vec<u8>) -> io::Result<Piece> {
+        self.transcript.read(self.range.clone(), buffer)
+    }
+}
+
+/// Cuts each file into parts, from an offset on. Even an empty file gives one.
+pub fn cut(files: Vec<(&Transcript, u64)>) -> Vec<Part<'_>> {
+    let unread = files
+        .iter()
+        .map(|(file, offset)| file.metadata.len() - offset);
+    let length = (unread.sum::<u64>() / 32).clamp(SMALL, LARGEST_PART);
+    let mut parts = Vec::new();
+    for (file, (transcript, offset)) in files.into_iter().enumerate() {
+        let size = transcript.metadata.len();
+        for start in (offset..size.max(offset + 1)).step_by(length as usize) {
+            parts.push(Part {
+                file,
+                transcript,
+                range: start..size.min(start + length),
+            });
+        }
+    }
+    parts
+}
+
+/// Reads the parts, and gives each piece to `take` on this thread.
 pub fn read<E>(
-    files: &[(&Transcript, u64)],
+    parts: &[Part],
     mut take: impl FnMut(&Part, io::Result<Piece>) -> Result<(), E>,
 ) -> Result<(), E> {
-    let bytes: u64 = files
-        .iter()
-        .map(|(file, offset)| file.metadata.len() - offset)
-        .sum();
-    let parts = cut(files, (bytes / 32).clamp(SMALL, LARGEST_PART));
-    let read = |part: &Part, buffer: &mut _| files[part.file].0.read(part.range.clone(), buffer);
-    if bytes <= SMALL {
+    if parts.iter().map(Part::length).sum::<u64>() <= SMALL {
         let mut buffer = Vec::new();
         return parts
             .iter()
-            .try_for_each(|part| take(part, read(part, &mut buffer)));
+            .try_for_each(|part| take(part, part.read(&mut buffer)));
     }
-    let next = AtomicUsize::new(0);
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let next = &AtomicUsize::new(0);
     thread::scope(|scope| {
-        let (sender, receiver) = sync_channel(64);
-        for _ in 0..thread::available_parallelism()
-            .map_or(1, usize::from)
-            .min(MOST_THREADS)
-        {
-            let (sender, next, parts, read) = (sender.clone(), &next, &parts, &read);
+        let (sender, receiver) = sync_channel(BACKLOG);
+        for _ in 0..cores.min(MOST_THREADS) {
+            let sender = sender.clone();
             scope.spawn(move || {
                 let mut buffer = Vec::new();
-                let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                let mut mine = turns.take_while(|&turn| turn < parts.len());
-                // Sending fails only once the writer has given up.
-                let _ = mine
-                    .try_for_each(|turn| sender.send((turn, read(&parts[turn], &mut buffer))).ok());
+                loop {
+                    let place = next.fetch_add(1, Ordering::Relaxed);
+                    let Some(part) = parts.get(place) else { break };
+                    // Sending fails only once the writer has given up.
+                    if sender.send((place, part.read(&mut buffer))).is_err() {
+                        break;
+                    }
+                }
             });
         }
         drop(sender);
-        let (mut early, mut due) = (BTreeMap::new(), 0);
-        for (turn, piece) in receiver {
-            early.insert(turn, piece);
+        let mut early = BTreeMap::new();
+        let mut due = 0;
+        for (place, piece) in receiver {
+            early.insert(place, piece);
             while let Some(piece) = early.remove(&due) {
                 take(&parts[due], piece)?;
                 due += 1;
@@ -66,19 +100,4 @@ pub fn read<E>(
         }
         Ok(())
     })
-}
-
-fn cut(files: &[(&Transcript, u64)], length: u64) -> Vec<Part> {
-    let parts = files
-        .iter()
-        .enumerate()
-        .flat_map(|(file, &(transcript, offset))| {
-            let size = transcript.metadata.len();
-            let starts = (offset..size.max(offset + 1)).step_by(length as usize);
-            starts.map(move |start| Part {
-                file,
-                range: start..size.min(start + length),
-            })
-        });
-    parts.collect()
 }

@@ -1,22 +1,19 @@
 //! Brings the ledger up to date with transcripts.
 
+use std::fmt::Display;
+use std::io;
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rusqlite::{Connection, Transaction};
+use rusqlite::Connection;
 use serde::Serialize;
 
+use super::batch::Batches;
 use super::bookmark::Bookmark;
-use super::calls::Calls;
-use super::scan;
-use crate::claude::transcripts::locate::Listing;
-use crate::claude::transcripts::{LINE_LIMIT, Piece, SessionFacts, Transcript};
-use crate::cost::Id;
-use crate::ledger::{Ledger, begin, verify};
-
-/// A long scan saves this often, so that a kill wastes little.
-const SAVE_EVERY: Duration = Duration::from_secs(3);
+use super::scan::{self, Part};
+use crate::claude::transcripts::locate::{self, Listing};
+use crate::claude::transcripts::{LINE_LIMIT, Piece, Transcript};
+use crate::ledger::Ledger;
 
 /// Told the bytes read so far and the bytes to read in all.
 pub type Progress<'a> = &'a mut dyn FnMut(u64, u64);
@@ -31,26 +28,40 @@ pub struct Skipped {
     pub warnings: Vec<String>,
 }
 
+/// A transcript with something new in it.
+struct Changed<'a> {
+    transcript: &'a Transcript,
+    bookmark: Bookmark,
+    /// A piece could not be read. The file keeps its old bookmark, and is tried again next time.
+    failed: bool,
+}
+
 impl Ledger {
     /// Takes in what is new in these transcripts. One that cannot be read does not stop the rest.
     pub fn sync(&mut self, listing: &Listing, progress: Progress) -> Result<Skipped> {
-        self.attempt(|db| {
-            let mut skipped = Skipped::default();
-            listing
-                .unreadable
-                .iter()
-                .for_each(|(path, cause)| skipped.unreadable(path, cause));
-            let changed = find_changed(db, &listing.transcripts, &mut skipped)?;
-            if !changed.is_empty() {
-                // One session is synced after every turn, which is too often for this.
-                if listing.is_everything {
-                    verify(db)?;
-                }
-                take_in(db, changed, &mut skipped, progress)?;
-            }
-            skipped.warnings.sort();
-            Ok(skipped)
-        })
+        let mut skipped = Skipped::default();
+        for (path, cause) in &listing.unreadable {
+            skipped.unreadable(path, cause);
+        }
+        let changed = self.attempt(|db| find_changed(db, &listing.transcripts, &mut skipped))?;
+        if !changed.is_empty() {
+            self.verify_once()?;
+            self.attempt(|db| take_in(db, changed, &mut skipped, progress))?;
+        }
+        skipped.warnings.sort();
+        skipped.warnings.dedup();
+        Ok(skipped)
+    }
+
+    /// Takes in what is new in one session. This is quick enough to run after every step.
+    ///
+    /// Other sessions' files are looked at only the first time, in case this one is a fork.
+    pub fn sync_session(&mut self, main: &Transcript) -> Result<Skipped> {
+        let listing = match self.attempt(|db| Ok(Bookmark::load(db, main)?))? {
+            Some(_) => locate::own_files(main),
+            None => locate::session(main),
+        };
+        self.sync(&listing, &mut |_, _| {})
     }
 }
 
@@ -58,21 +69,27 @@ fn find_changed<'a>(
     db: &Connection,
     transcripts: &'a [Transcript],
     skipped: &mut Skipped,
-) -> Result<Vec<(&'a Transcript, Bookmark)>> {
+) -> Result<Vec<Changed<'a>>> {
     let mut changed = Vec::new();
     let _one_lock_for_all = db.unchecked_transaction()?;
     for transcript in transcripts {
-        let bookmark = Bookmark::load(db, transcript)?;
+        // Opening a pipe could wait forever.
         if !transcript.metadata.is_file() {
-            // Opening a pipe could wait forever.
             skipped.unreadable(&transcript.path, "it is not a regular file");
-        } else if bookmark.is_current(transcript) {
+            continue;
+        }
+        let bookmark = Bookmark::load(db, transcript)?.unwrap_or_default();
+        if bookmark.is_current(transcript) {
             skipped.note(transcript, &bookmark);
-        } else {
-            match bookmark.resume(transcript) {
-                Ok(bookmark) => changed.push((transcript, bookmark)),
-                Err(cause) => skipped.unreadable(&transcript.path, cause),
-            }
+            continue;
+        }
+        match bookmark.resume(transcript) {
+            Ok(bookmark) => changed.push(Changed {
+                transcript,
+                bookmark,
+                failed: false,
+            }),
+            Err(cause) => skipped.unreadable(&transcript.path, cause),
         }
     }
     Ok(changed)
@@ -80,130 +97,65 @@ fn find_changed<'a>(
 
 fn take_in(
     db: &Connection,
-    changed: Vec<(&Transcript, Bookmark)>,
+    mut changed: Vec<Changed>,
     skipped: &mut Skipped,
     progress: Progress,
 ) -> Result<()> {
-    let files: Vec<_> = changed
+    let unread = changed
         .iter()
-        .map(|(file, bookmark)| (*file, bookmark.offset))
-        .collect();
-    let mut bookmarks: Vec<_> = changed
-        .into_iter()
-        .map(|(_, bookmark)| Some(bookmark))
-        .collect();
-    let total = files
-        .iter()
-        .map(|(file, offset)| file.metadata.len() - offset)
-        .sum();
-    let (mut batch, mut done) = (None, 0);
-    scan::read(&files, |part, piece| -> Result<()> {
-        done += part.range.end - part.range.start;
+        .map(|file| (file.transcript, file.bookmark.offset()));
+    let parts = scan::cut(unread.collect());
+    let total = parts.iter().map(Part::length).sum();
+    let mut done = 0;
+    let mut batches = Batches::new(db);
+    scan::read(&parts, |part, piece| {
+        done += part.length();
         progress(done, total);
-        let (transcript, slot) = (files[part.file].0, &mut bookmarks[part.file]);
-        // After a failed piece the file keeps its old bookmark, and is tried again next time.
-        let Some(mut bookmark) = slot.take() else {
+        let file = &mut changed[part.file];
+        if file.failed {
             return Ok(());
-        };
-        let last = part.range.end == transcript.metadata.len();
-        let piece = piece.and_then(|piece| {
-            bookmark.advance(&piece);
-            if last {
-                bookmark.seal(transcript).and(Ok(piece))
-            } else {
-                Ok(piece)
+        }
+        match piece.and_then(|piece| file.advance(piece, part)) {
+            Ok(piece) if part.is_last() => {
+                skipped.note(file.transcript, &file.bookmark);
+                batches.add(file.transcript, piece, Some(&file.bookmark))
             }
-        });
-        let piece = match piece {
-            Ok(piece) => piece,
+            Ok(piece) => batches.add(file.transcript, piece, None),
             Err(cause) => {
-                skipped.unreadable(&transcript.path, cause);
-                return Ok(());
+                skipped.unreadable(&file.transcript.path, cause);
+                file.failed = true;
+                Ok(())
             }
-        };
-        let mut open = batch.take().map_or_else(|| Batch::new(db), Ok)?;
-        open.add(piece)?;
-        if last {
-            bookmark.save(db, transcript)?;
-            skipped.note(transcript, &bookmark);
         }
-        *slot = Some(bookmark);
-        if open.started.elapsed() > SAVE_EVERY {
-            return open.commit();
-        }
-        batch = Some(open);
-        Ok(())
     })?;
-    batch.map_or(Ok(()), Batch::commit)
+    Ok(batches.save()?)
 }
 
-/// Calls, totals and bookmarks that are saved together or not at all.
-struct Batch<'a> {
-    calls: Calls<'a>,
-    change: Transaction<'a>,
-    started: Instant,
-}
-
-impl<'a> Batch<'a> {
-    fn new(db: &'a Connection) -> Result<Self> {
-        let change = begin(db)?;
-        Ok(Self {
-            calls: Calls::new(db)?,
-            change,
-            started: Instant::now(),
-        })
-    }
-
-    fn add(&mut self, piece: Piece) -> Result<()> {
-        let mut add_name = self
-            .change
-            .prepare_cached("INSERT OR IGNORE INTO names VALUES (?, ?)")?;
-        for name in piece.names {
-            add_name.execute(name)?;
+impl Changed<'_> {
+    /// Moves the bookmark past a piece, and gives the piece back.
+    fn advance(&mut self, piece: Piece, part: &Part) -> io::Result<Piece> {
+        self.bookmark.advance(&piece);
+        if part.is_last() {
+            self.bookmark.seal(self.transcript)?;
         }
-        for (id, facts) in piece.sessions {
-            add_session(&self.change, id, facts)?;
-        }
-        Ok(piece
-            .calls
-            .into_iter()
-            .try_for_each(|call| self.calls.add(call))?)
+        Ok(piece)
     }
-
-    fn commit(self) -> Result<()> {
-        self.calls.finish()?;
-        Ok(self.change.commit()?)
-    }
-}
-
-fn add_session(db: &Connection, id: Id, facts: SessionFacts) -> Result<()> {
-    let (rank, project) = facts.project.unzip();
-    db.prepare_cached(
-        "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET \
-         project = iif(project IS NULL OR (?3, ?2) < (project_rank, project), ?2, project), \
-         project_rank = coalesce(min(project_rank, ?3), project_rank, ?3), \
-         started = coalesce(min(started, ?4), started, ?4), \
-         ended = coalesce(max(ended, ?5), ended, ?5)",
-    )?
-    .execute((id, project, rank, facts.started, facts.ended))?;
-    Ok(())
 }
 
 impl Skipped {
-    fn unreadable(&mut self, path: &Path, cause: impl std::fmt::Display) {
-        self.warnings.push(format!(
-            "could not read {}, so it is left out: {cause}",
-            path.display()
-        ));
+    fn unreadable(&mut self, path: &Path, cause: impl Display) {
+        let path = path.display();
+        let warning = format!("could not read {path}, so it is left out: {cause}");
+        self.warnings.push(warning);
     }
 
     fn note(&mut self, transcript: &Transcript, bookmark: &Bookmark) {
         self.lines += bookmark.skipped_lines();
         if bookmark.oversized {
-            let (path, limit) = (transcript.path.display(), LINE_LIMIT >> 20);
-            self.warnings.push(format!(
-                "skipped a line of {path} that is past the limit of {limit} MB"
-            ));
+            let path = transcript.path.display();
+            let limit = LINE_LIMIT >> 20;
+            let warning = format!("skipped a line of {path} that is past the limit of {limit} MB");
+            self.warnings.push(warning);
         }
     }
 }

@@ -2,22 +2,99 @@
 
 use std::collections::BTreeMap;
 
-use rusqlite::{Connection, Result, params_from_iter};
+use cursor_usage::units::tokens::Tokens;
+use rusqlite::{Connection, Result};
 
-use super::calls;
-use crate::claude::transcripts::Call;
-use crate::cost::prices::Prices;
-use crate::ledger::begin;
+use super::call_row::UsedRow;
+use super::origins::{self, call_ids};
+use crate::claude::transcripts::{Request, Used};
+use crate::cost::prices::{Billable, Prices};
+use crate::cost::{Id, QUARTER_MS};
+use crate::ledger::row::{row, sql};
+use crate::ledger::{UNDATED, begin};
 
-/// Every time zone's days start on a quarter of an hour.
-pub const QUARTER_MS: i64 = 15 * 60 * 1000;
-/// The quarter of a call that no line dates.
-pub const UNDATED: i64 = i64::MIN;
+row! {
+    /// The requests that share an origin, a quarter of an hour and all that sets their price.
+    ///
+    /// As a change to such a row, its sums may be negative.
+    #[derive(Default)]
+    pub struct TotalRow {
+        pub origin: i64,
+        /// Quarters of an hour since 1970.
+        pub quarter: i64,
+        pub model: Id,
+        /// The highest threshold that their contexts are above, or 0.
+        above: i64,
+        fast: bool,
+        us_only: bool,
+        input: i64,
+        output: i64,
+        cache_write: i64,
+        cache_write_1h: i64,
+        cache_read: i64,
+        searches: i64,
+        /// How many of the requests gave a call's answer.
+        pub calls: i64,
+        requests: i64,
+    }
+}
 
-/// Changes not yet saved: the table's key, then its sums, in the order of its columns.
+/// The table's primary key.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    origin: i64,
+    quarter: i64,
+    model: Id,
+    above: i64,
+    fast: bool,
+    us_only: bool,
+}
+
+/// Changes to the table that are not saved yet.
 pub struct Totals {
     thresholds: Vec<i64>,
-    changes: BTreeMap<[i64; 6], [i64; 8]>,
+    changes: BTreeMap<Key, TotalRow>,
+}
+
+impl TotalRow {
+    pub fn billable(&self) -> Billable {
+        Billable {
+            tokens: Tokens {
+                input: self.input as u64,
+                output: self.output as u64,
+                cache_write: self.cache_write as u64,
+                cache_write_1h: self.cache_write_1h as u64,
+                cache_read: self.cache_read as u64,
+            },
+            searches: self.searches as u64,
+            context: self.above as u64 + 1,
+            fast: self.fast,
+            us_only: self.us_only,
+        }
+    }
+
+    fn empty(key: Key) -> Self {
+        Self {
+            origin: key.origin,
+            quarter: key.quarter,
+            model: key.model,
+            above: key.above,
+            fast: key.fast,
+            us_only: key.us_only,
+            ..Self::default()
+        }
+    }
+
+    fn count(&mut self, request: &Request, times: i64) {
+        let tokens = request.tokens;
+        self.input += times * tokens.input as i64;
+        self.output += times * tokens.output as i64;
+        self.cache_write += times * tokens.cache_write as i64;
+        self.cache_write_1h += times * tokens.cache_write_1h as i64;
+        self.cache_read += times * tokens.cache_read as i64;
+        self.searches += times * request.searches as i64;
+        self.requests += times;
+    }
 }
 
 impl Totals {
@@ -28,47 +105,58 @@ impl Totals {
         })
     }
 
-    /// Adds a call with `times` 1, and takes it back with -1.
-    pub fn count(&mut self, call: &Call, times: i64) {
-        let quarter = call
-            .started
-            .map_or(UNDATED, |time| time.div_euclid(QUARTER_MS));
-        for (place, usage) in std::iter::once(&call.usage).chain(&call.extras).enumerate() {
-            let passed = self
-                .thresholds
-                .iter()
-                .rfind(|&&tokens| usage.prompt_size() > tokens);
-            let (above, fast, us_only) = (
-                *passed.unwrap_or(&0),
-                usage.fast.into(),
-                usage.us_only.into(),
-            );
-            let key = [call.session.0, quarter, usage.model.0, above, fast, us_only];
-            let counts = [
-                usage.input,
-                usage.output,
-                usage.cache_write.saturating_sub(usage.cache_write_1h),
-                usage.cache_write_1h,
-                usage.cache_read,
-                usage.searches,
-                (place == 0).into(),
-                1,
-            ];
-            for (sum, count) in self.changes.entry(key).or_default().iter_mut().zip(counts) {
-                *sum += times * i64::from(count);
-            }
+    pub fn add(&mut self, origin: i64, started: Option<i64>, used: &Used) {
+        self.count(origin, started, used, 1);
+    }
+
+    pub fn take_back(&mut self, origin: i64, started: Option<i64>, used: &Used) {
+        self.count(origin, started, used, -1);
+    }
+
+    fn count(&mut self, origin: i64, started: Option<i64>, used: &Used, times: i64) {
+        let quarter = started.map_or(UNDATED, |time| time.div_euclid(QUARTER_MS));
+        for request in used.on_the_way() {
+            self.row(origin, quarter, request).count(request, times);
         }
+        let row = self.row(origin, quarter, used.answer());
+        row.count(used.answer(), times);
+        row.calls += times;
+    }
+
+    fn row(&mut self, origin: i64, quarter: i64, request: &Request) -> &mut TotalRow {
+        let context = request.tokens.context() as i64;
+        let passed = self.thresholds.iter().rfind(|&&tokens| context > tokens);
+        let key = Key {
+            origin,
+            quarter,
+            model: request.model,
+            above: passed.copied().unwrap_or(0),
+            fast: request.fast,
+            us_only: request.us_only,
+        };
+        self.changes
+            .entry(key)
+            .or_insert_with(|| TotalRow::empty(key))
     }
 
     pub fn save(self, db: &Connection) -> Result<()> {
-        let mut add = db.prepare_cached(
-            "INSERT INTO totals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE \
-             SET input = input + ?7, output = output + ?8, cache_write_5m = cache_write_5m + ?9, \
-             cache_write_1h = cache_write_1h + ?10, cache_read = cache_read + ?11, \
-             searches = searches + ?12, calls = calls + ?13, requests = requests + ?14",
-        )?;
-        for (key, sums) in self.changes.iter().filter(|(_, sums)| **sums != [0; 8]) {
-            add.execute(params_from_iter(key.iter().chain(sums)))?;
+        let mut add = db.prepare_cached(sql!(
+            "INSERT INTO totals {} ON CONFLICT DO UPDATE SET \
+             input = input + :input, output = output + :output, \
+             cache_write = cache_write + :cache_write, \
+             cache_write_1h = cache_write_1h + :cache_write_1h, \
+             cache_read = cache_read + :cache_read, searches = searches + :searches, \
+             calls = calls + :calls, requests = requests + :requests",
+            TotalRow::VALUES
+        ))?;
+        for change in self.changes.values() {
+            change.write(&mut add)?;
+            if change.requests <= 0 {
+                let emptied =
+                    "DELETE FROM totals WHERE origin = ? AND quarter = ? AND requests = 0";
+                db.prepare_cached(emptied)?
+                    .execute([change.origin, change.quarter])?;
+            }
         }
         Ok(())
     }
@@ -76,34 +164,44 @@ impl Totals {
 
 fn thresholds(db: &Connection) -> Result<Vec<i64>> {
     let mut select = db.prepare_cached("SELECT tokens FROM thresholds ORDER BY tokens")?;
-    select.query_map([], |row| row.get(0))?.collect()
+    select.query_map([], |row| row.get("tokens"))?.collect()
 }
 
-/// Sums the calls afresh if these prices change at a prompt size that the totals do not tell apart.
-pub fn fit(db: &Connection, prices: &Prices) -> Result<()> {
+/// Whether the totals tell apart every size of context at which these prices change.
+pub fn suit(db: &Connection, prices: &Prices) -> Result<bool> {
     let known = thresholds(db)?;
-    if prices
+    Ok(prices
         .thresholds()
-        .all(|tokens| known.contains(&(tokens as i64)))
-    {
-        return Ok(());
-    }
+        .all(|tokens| known.contains(&(tokens as i64))))
+}
+
+/// Sums the calls afresh, so that the totals suit these prices too.
+pub fn adapt(db: &Connection, prices: &Prices) -> Result<()> {
     let change = begin(db)?;
     for tokens in prices.thresholds() {
         db.execute(
-            "INSERT OR IGNORE INTO thresholds VALUES (?)",
+            "INSERT OR IGNORE INTO thresholds (tokens) VALUES (?)",
             [tokens as i64],
         )?;
     }
-    let mut totals = Totals::new(db)?;
-    for stored in db
-        .prepare("SELECT * FROM calls")?
-        .query_map([], calls::read)?
-    {
-        let stored = stored?;
-        totals.count(&stored.call, stored.counted.into());
-    }
-    db.execute("DELETE FROM totals", [])?;
-    totals.save(db)?;
+    rebuild(db)?;
     change.commit()
+}
+
+pub fn rebuild(db: &Connection) -> Result<()> {
+    db.execute("DELETE FROM totals", [])?;
+    let query = sql!(
+        "SELECT {} FROM calls WHERE id BETWEEN ? AND ? AND counted",
+        UsedRow::COLUMNS
+    );
+    let mut select = db.prepare(query)?;
+    let mut totals = Totals::new(db)?;
+    for origin in origins::all(db)? {
+        let ids = call_ids(origin);
+        for row in select.query_map([ids.start(), ids.end()], UsedRow::read)? {
+            let row = row?;
+            totals.add(origin, row.started, &row.into_used());
+        }
+    }
+    totals.save(db)
 }

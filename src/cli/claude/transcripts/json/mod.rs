@@ -1,0 +1,187 @@
+//! A cursor over one line of JSON that picks out a few members and skips the rest.
+//!
+//! Nine tenths of a transcript is text and tool results that we never look at, which is where a
+//! general parser spends its time. This one checks the structure of the objects that it is asked to
+//! read, and only looks for the end of all else. A method gives `None` when the line is broken.
+
+mod ends;
+mod raw;
+
+pub use self::raw::Raw;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub struct Json<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl<'a> Json<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+        Self { bytes, at: 0 }
+    }
+
+    /// The next byte that is not white space.
+    #[inline(always)]
+    pub fn peek(&mut self) -> Option<u8> {
+        loop {
+            match *self.bytes.get(self.at)? {
+                b' ' | b'\t' | b'\r' => self.at += 1,
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    /// Hands each key of an object to `member`, which must consume its value. Skips other values.
+    #[inline(always)]
+    pub fn object(
+        &mut self,
+        mut member: impl FnMut(&mut Self, &'a [u8]) -> Option<()>,
+    ) -> Option<()> {
+        self.sequence(b'{', b'}', |json| {
+            json.take(b'"')?;
+            let key = json.rest_of_string()?;
+            json.take(b':')?;
+            member(json, key)
+        })
+    }
+
+    /// Calls `element`, which must consume one value, for each in an array. Skips other values.
+    pub fn array(&mut self, element: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+        self.sequence(b'[', b']', element)
+    }
+
+    /// Consumes a value, and puts it in the slot.
+    #[inline]
+    pub fn keep(&mut self, slot: &mut Raw<'a>) -> Option<()> {
+        self.peek()?;
+        let start = self.at;
+        self.skip()?;
+        *slot = Raw(&self.bytes[start..self.at]);
+        Some(())
+    }
+
+    /// Consumes an object, and puts one of its members in the slot.
+    pub fn keep_member(&mut self, name: &[u8], slot: &mut Raw<'a>) -> Option<()> {
+        self.object(|json, key| {
+            if key == name {
+                json.keep(slot)
+            } else {
+                json.skip()
+            }
+        })
+    }
+
+    /// Consumes a value.
+    #[inline]
+    pub fn skip(&mut self) -> Option<()> {
+        match self.peek()? {
+            b'"' => {
+                self.at += 1;
+                self.rest_of_string()?;
+            }
+            b'{' | b'[' => self.at += ends::length_of_nested(&self.bytes[self.at..])?,
+            _ => self.at += length_of_scalar(&self.bytes[self.at..])?,
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn sequence(
+        &mut self,
+        open: u8,
+        close: u8,
+        mut item: impl FnMut(&mut Self) -> Option<()>,
+    ) -> Option<()> {
+        if self.take(open).is_none() {
+            return self.skip();
+        }
+        if self.take(close).is_some() {
+            return Some(());
+        }
+        loop {
+            item(self)?;
+            if self.take(b',').is_none() {
+                return self.take(close);
+            }
+        }
+    }
+
+    /// Consumes this byte, if it comes next.
+    #[inline(always)]
+    fn take(&mut self, byte: u8) -> Option<()> {
+        if self.bytes.get(self.at) != Some(&byte) && self.peek()? != byte {
+            return None;
+        }
+        self.at += 1;
+        Some(())
+    }
+
+    /// Consumes a string whose opening quote is behind the cursor, and gives it as written.
+    #[inline(always)]
+    fn rest_of_string(&mut self) -> Option<&'a [u8]> {
+        let rest = &self.bytes[self.at..];
+        let length = ends::length_of_text(rest)?;
+        self.at += length + 1;
+        rest.get(..length)
+    }
+}
+
+#[inline]
+fn length_of_scalar(bytes: &[u8]) -> Option<usize> {
+    let is_numeric = |byte: &u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
+    match bytes {
+        [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => Some(4),
+        [b'f', b'a', b'l', b's', b'e', ..] => Some(5),
+        [b'0'..=b'9' | b'-', ..] => bytes.iter().position(|byte| !is_numeric(byte)),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn values() -> impl Strategy<Value = Value> {
+        let letters = prop::sample::select(Vec::from_iter("aaaa\"\\\\\n{}:,é".chars()));
+        let awkward = prop::collection::vec(letters, 0..90).prop_map(String::from_iter);
+        let leaves = prop_oneof![
+            Just(Value::Null),
+            any::<bool>().prop_map(Value::from),
+            any::<f64>().prop_map(Value::from),
+            awkward.clone().prop_map(Value::from),
+        ];
+        leaves.prop_recursive(4, 30, 5, move |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..5).prop_map(Value::from),
+                prop::collection::vec((awkward.clone(), inner), 0..5).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(2027),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn values_end_where_serde_ends_them(value in values(), cut: prop::sample::Index) {
+            let line = json!({"value": value, "after": 1}).to_string();
+            let mut members = Vec::new();
+            Json::new(line.as_bytes()).object(|json, _| {
+                members.push(Raw::default());
+                json.keep(members.last_mut()?)
+            }).unwrap();
+            let members: Vec<_> = members.iter().map(|raw| str::from_utf8(raw.0).unwrap()).collect();
+            prop_assert_eq!(members, [&value.to_string(), "1"]);
+            prop_assert!(Json::new(&line.as_bytes()[..cut.index(line.len())]).skip().is_none());
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Reads single calls, chat by chat, and prices them.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use rusqlite::Result;
+
+use super::call_row::UsedRow;
+use super::labels::Origins;
+use super::marks;
+use super::origins::{self, call_ids};
+use super::reading::{Reading, milliseconds};
+use super::sessions::timestamp;
+use crate::claude::transcripts::{MarkKind, Request};
+use crate::cost::prices::Prices;
+use crate::cost::{Call, Id, Origin, QUARTER_MS};
+use crate::ledger::row::sql;
+use crate::ledger::{Ledger, Scope, UNDATED};
+
+const ALL_TIME: Range<i64> = UNDATED..i64::MAX;
+
+/// The first and the latest step of a chat's main thread.
+pub struct ChatEnds {
+    pub first: Call,
+    pub last: Call,
+}
+
+/// One origin of a chat's calls.
+struct Source {
+    id: i64,
+    origin: Rc<Origin>,
+}
+
+impl Ledger {
+    /// Claude Code's calls as of the last sync, at these prices. Chats come in the order they began.
+    pub fn calls(&mut self, scope: Scope, prices: &Prices) -> anyhow::Result<Vec<Call>> {
+        self.read(&scope, prices, |reading| match &scope {
+            Scope::All => reading.calls(origins::all(reading.db)?, ALL_TIME),
+            Scope::Between(period) => reading.calls_between(milliseconds(period)),
+            Scope::Session(id) => {
+                let origins = origins::of_session(reading.db, Id::of(id.as_bytes()))?;
+                reading.calls(origins, ALL_TIME)
+            }
+        })
+    }
+
+    /// `None` until the chat's main thread has made a call. The calls do not know their turns.
+    pub fn chat_ends(
+        &mut self,
+        session: &str,
+        prices: &Prices,
+    ) -> anyhow::Result<Option<ChatEnds>> {
+        self.read(&Scope::Session(session), prices, |reading| {
+            let session = Id::of(session.as_bytes());
+            let first = reading.main_step(session, "started, calls.id")?;
+            let last = reading.main_step(session, "started DESC, calls.id DESC")?;
+            Ok(first
+                .zip(last)
+                .map(|(first, last)| ChatEnds { first, last }))
+        })
+    }
+
+    /// One origin for each chat that has calls and whose id starts like this.
+    pub fn chats(&mut self, prefix: &str) -> anyhow::Result<Vec<Rc<Origin>>> {
+        let covered = self.covered.clone();
+        self.attempt(|db| {
+            let _one_lock_for_all = db.unchecked_transaction()?;
+            let mut select = db.prepare(
+                "SELECT origins.id AS id FROM origins JOIN names ON names.id = origins.session \
+                 WHERE substr(name, 1, length(?1)) = ?1 \
+                 AND EXISTS (SELECT 1 FROM totals WHERE origin = origins.id) \
+                 ORDER BY subagent NOT NULL, origins.id",
+            )?;
+            let mut origins = Origins::new(db, covered);
+            let mut chats = BTreeMap::new();
+            for id in select.query_map([prefix], |row| row.get("id"))? {
+                if let Some(origin) = origins.get(id?)? {
+                    chats.entry(origin.session.clone()).or_insert(origin);
+                }
+            }
+            Ok(chats.into_values().collect())
+        })
+    }
+}
+
+impl Reading<'_> {
+    pub fn calls_between(&mut self, period: Range<i64>) -> Result<Vec<Call>> {
+        if period.is_empty() {
+            return Ok(Vec::new());
+        }
+        let quarters =
+            period.start.div_euclid(QUARTER_MS)..=(period.end - 1).div_euclid(QUARTER_MS);
+        self.calls(origins::active_in(self.db, quarters)?, period)
+    }
+
+    fn calls(&mut self, origins: Vec<i64>, period: Range<i64>) -> Result<Vec<Call>> {
+        let mut sources = Vec::new();
+        for id in origins {
+            sources.extend(self.origins.get(id)?.map(|origin| Source { id, origin }));
+        }
+        sources.sort_by_key(|source| (source.origin.started, source.origin.session.clone()));
+        let mut calls = Vec::new();
+        for chat in sources.chunk_by(|a, b| a.origin.session == b.origin.session) {
+            let start = calls.len();
+            for source in chat {
+                self.add_calls(source, &period, &mut calls)?;
+            }
+            let session = Id::of(chat[0].origin.session.as_bytes());
+            let prompts = marks::times(self.db, session, MarkKind::Prompt)?;
+            let mut compactions = marks::times(self.db, session, MarkKind::Compaction)?;
+            compactions.retain(|time| period.contains(&time.as_millisecond()));
+            put_in_turns(&mut calls[start..], &prompts, &compactions);
+        }
+        Ok(calls)
+    }
+
+    fn add_calls(
+        &mut self,
+        source: &Source,
+        period: &Range<i64>,
+        calls: &mut Vec<Call>,
+    ) -> Result<()> {
+        let query = sql!(
+            "SELECT {} FROM calls WHERE id BETWEEN ?1 AND ?2 AND counted \
+             AND coalesce(started, {UNDATED}) BETWEEN ?3 AND ?4",
+            UsedRow::COLUMNS
+        );
+        let mut select = self.db.prepare_cached(query)?;
+        let ids = call_ids(source.id);
+        let values = [*ids.start(), *ids.end(), period.start, period.end - 1];
+        for row in select.query_map(values, UsedRow::read)? {
+            let row = row?;
+            let time = timestamp(row.started);
+            let used = row.into_used();
+            for request in used.on_the_way() {
+                let call = self.priced(&source.origin, time, request)?;
+                calls.push(Call {
+                    is_extra: true,
+                    ..call
+                });
+            }
+            calls.push(self.priced(&source.origin, time, used.answer())?);
+        }
+        Ok(())
+    }
+
+    /// The step of a chat's main thread that comes first in this order.
+    fn main_step(&mut self, session: Id, order: &str) -> Result<Option<Call>> {
+        let mut select = self.db.prepare_cached(&format!(
+            "SELECT {}, origins.id AS origin FROM origins JOIN calls \
+             ON calls.id BETWEEN origins.id << {bits} AND ((origins.id + 1) << {bits}) - 1 \
+             WHERE session = ? AND subagent IS NULL AND counted ORDER BY {order} LIMIT 1",
+            UsedRow::COLUMNS,
+            bits = origins::NUMBER_BITS,
+        ))?;
+        let mut rows = select.query([session])?;
+        let Some(row) = rows.next()? else {
+            return Ok(None);
+        };
+        let Some(origin) = self.origins.get(row.get("origin")?)? else {
+            return Ok(None);
+        };
+        let row = UsedRow::read(row)?;
+        let time = timestamp(row.started);
+        self.priced(&origin, time, row.into_used().answer())
+            .map(Some)
+    }
+
+    fn priced(
+        &mut self,
+        origin: &Rc<Origin>,
+        time: Option<Timestamp>,
+        request: &Request,
+    ) -> Result<Call> {
+        let model = self.models.get(request.model)?;
+        let charge = model.tariff.charge(&request.billable());
+        Ok(Call {
+            time,
+            tokens: request.tokens,
+            cost: charge.split.total(),
+            pricing: charge.pricing,
+            rates: charge.rates,
+            fast: request.fast,
+            ..Call::new(origin.clone(), model.name.clone())
+        })
+    }
+}
+
+/// Sorts a chat's calls by time, and tells each its turn and whether a compaction came before it.
+fn put_in_turns(calls: &mut [Call], prompts: &[Timestamp], compactions: &[Timestamp]) {
+    if !calls.is_sorted_by_key(|call| call.time) {
+        calls.sort_by_cached_key(|call| call.time);
+    }
+    let mut prompts = prompts.iter().copied().peekable();
+    let mut compactions = compactions.iter().copied().peekable();
+    let mut turn = None;
+    for call in calls {
+        let Some(time) = call.time else { continue };
+        while let Some(prompt) = prompts.next_if(|&sent| sent <= time) {
+            turn = Some(prompt);
+        }
+        call.turn = turn;
+        while call.is_main_step() && compactions.next_if(|&done| done <= time).is_some() {
+            call.after_compaction = true;
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Creates the ledger's tables, and brings those of an older format up to date.
+//!
+//! To change the format, change the schema, raise [`CURRENT`] and add a step to [`upgrade`].
+
+use anyhow::{Result, bail};
+use rusqlite::Connection;
+
+use super::health::check_every_page;
+use super::{begin, claude, cursor};
+
+const CURRENT: i32 = 2;
+/// The format of a file that has nothing in it.
+const EMPTY: i32 = 0;
+/// "CUsg", which tells a ledger from any other SQLite file.
+const APPLICATION: i32 = 0x4355_7367;
+
+/// Gives the database the current format. A kill leaves it either as it was or finished.
+pub fn prepare(db: &Connection) -> Result<()> {
+    match of(db)? {
+        CURRENT => Ok(()),
+        EMPTY => {
+            // Empty tables are not worth a wait for the disk, and the first update syncs them.
+            db.pragma_update(None, "synchronous", "OFF")?;
+            upgrade(db)?;
+            Ok(db.pragma_update(None, "synchronous", "FULL")?)
+        }
+        _ => {
+            check_every_page(db)?;
+            upgrade(db)
+        }
+    }
+}
+
+fn upgrade(db: &Connection) -> Result<()> {
+    let change = begin(db)?;
+    // Another process may have got there while this one waited.
+    match of(db)? {
+        EMPTY => {
+            db.execute_batch(include_str!("schema.sql"))?;
+            claude::create(db)?;
+            cursor::create(db)?;
+        }
+        1 => {
+            claude::upgrade_from_1(db)?;
+            cursor::upgrade_from_1(db)?;
+        }
+        _ => return Ok(()),
+    }
+    db.pragma_update(None, "application_id", APPLICATION)?;
+    db.pragma_update(None, "user_version", CURRENT)?;
+    Ok(change.commit()?)
+}
+
+/// The format of a database, if it is one that this program can read.
+pub fn of(db: &Connection) -> Result<i32> {
+    let mut select = db.prepare(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) AS tables \
+         FROM pragma_application_id, pragma_user_version",
+    )?;
+    select
+        .query_and_then([], recognise)?
+        .next()
+        .unwrap_or(Ok(EMPTY))
+}
+
+fn recognise(row: &rusqlite::Row) -> Result<i32> {
+    let format = row.get("user_version")?;
+    let is_empty = row.get::<_, i64>("tables")? == 0;
+    match row.get("application_id")? {
+        0 if format == EMPTY && is_empty => Ok(EMPTY),
+        APPLICATION if (1..=CURRENT).contains(&format) => Ok(format),
+        APPLICATION if format > CURRENT => bail!(
+            "it is from a newer cursor-usage (format {format}; this one reads {CURRENT}) and was \
+             left alone; update cursor-usage"
+        ),
+        _ => bail!("it is not a ledger, and was left alone; move it away"),
+    }
+}
