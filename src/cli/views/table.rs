@@ -1,33 +1,43 @@
 //! Tables that fit the terminal: columns are dropped, then shortened, until the rest fit.
 
+use std::fmt::Write;
+
 use anstyle::Style;
 use cursor_usage::units::text::printable;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
+pub use super::terminal::Cut;
 use super::terminal::{self, ACCENT, DIM};
 
 const GAP: &str = "  ";
-const BAR_CELLS: (usize, usize) = (6, 24);
+const SHORTEST_BAR: usize = 6;
+const LONGEST_BAR: usize = 24;
+const NARROWEST_COLUMN: usize = 4;
 
+#[derive(Clone)]
 pub struct Column {
     title: String,
-    right: bool,
+    is_right_aligned: bool,
     /// Columns that may go, go in this order.
     drop_order: Option<u8>,
-    /// How narrow its text may be cut, and which end is lost.
-    shrink: Option<(usize, Cut)>,
+    shrink: Option<Shrink>,
 }
 
+/// How narrow a column's text may be cut before other columns go, and which end is lost.
 #[derive(Clone, Copy)]
-pub enum Cut {
-    Start,
-    End,
+struct Shrink {
+    width: usize,
+    cut: Cut,
 }
 
 pub struct Table {
     columns: Vec<Column>,
-    /// `None` is a rule.
-    rows: Vec<Option<Row>>,
+    lines: Vec<Line>,
+}
+
+enum Line {
+    Row(Row),
+    Rule,
 }
 
 struct Row {
@@ -36,11 +46,21 @@ struct Row {
     bar: Option<f64>,
 }
 
+/// A column that is shown.
+struct Placed<'a> {
+    column: &'a Column,
+    /// Which of a row's cells it holds.
+    index: usize,
+    width: usize,
+    /// The width that would cut nothing.
+    full_width: usize,
+}
+
 impl Column {
     pub fn left(title: &str) -> Self {
         Self {
             title: title.into(),
-            right: false,
+            is_right_aligned: false,
             drop_order: None,
             shrink: None,
         }
@@ -48,7 +68,7 @@ impl Column {
 
     pub fn right(title: &str) -> Self {
         Self {
-            right: true,
+            is_right_aligned: true,
             ..Self::left(title)
         }
     }
@@ -64,7 +84,7 @@ impl Column {
     /// Is cut down to `width` before any column is dropped, and further only once all have been.
     pub fn shrinks(self, width: usize, cut: Cut) -> Self {
         Self {
-            shrink: Some((width, cut)),
+            shrink: Some(Shrink { width, cut }),
             ..self
         }
     }
@@ -74,153 +94,113 @@ impl Table {
     pub fn new(columns: Vec<Column>) -> Self {
         Self {
             columns,
-            rows: Vec::new(),
+            lines: Vec::new(),
         }
     }
 
     /// Adds a cell for each column, made safe to print, and a bar for a share from 0 to 1.
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>, style: Style, bar: Option<f64>) {
-        let cells = cells
-            .into_iter()
-            .map(|cell| printable(&cell).into_owned())
-            .collect();
-        self.rows.push(Some(Row { cells, style, bar }));
+        let cells = cells.into_iter().map(|cell| printable(&cell).into_owned());
+        let cells = cells.collect();
+        self.lines.push(Line::Row(Row { cells, style, bar }));
     }
 
     pub fn rule(&mut self) {
-        self.rows.push(None);
+        self.lines.push(Line::Rule);
     }
 
     pub fn render(&self, width: usize) -> String {
-        let has_bars = self.rows.iter().flatten().any(|row| row.bar.is_some());
-        let shown = self.fit(width.saturating_sub(if has_bars { 1 + BAR_CELLS.0 } else { 0 }));
-        let used = span(&shown);
-        let bar_cells = width.saturating_sub(used + 1).min(BAR_CELLS.1);
-        let line = |cells: &[String], style: Style| {
-            let padded = shown
-                .iter()
-                .map(|&(index, width)| self.columns[index].pad(&cells[index], width));
-            format!(
-                "{style}{}{style:#}",
-                padded.collect::<Vec<_>>().join(GAP).trim_end()
-            )
-        };
-        let titles: Vec<_> = self
-            .columns
-            .iter()
-            .map(|column| column.title.clone())
-            .collect();
-        let mut text = line(&titles, DIM) + "\n";
-        for row in &self.rows {
-            text += &match row {
-                None => format!("{DIM}{}{DIM:#}\n", "─".repeat(used)),
-                Some(Row {
-                    cells,
-                    style,
-                    bar: Some(share),
-                }) if *share > 0.0 => {
-                    let plain = anstream::adapter::strip_str(&line(cells, *style)).to_string();
-                    let (gap, bar) = (
-                        1 + used.saturating_sub(plain.width()),
-                        terminal::bar(*share, bar_cells),
-                    );
-                    format!(
-                        "{}{:gap$}{ACCENT}{bar}{ACCENT:#}\n",
-                        line(cells, *style),
-                        ""
-                    )
+        let has_bars = self.rows().any(|row| row.bar.is_some());
+        let for_bars = if has_bars { 1 + SHORTEST_BAR } else { 0 };
+        let placed = self.fit(width.saturating_sub(for_bars));
+        let used = total_width(&placed);
+        let bar_cells = width.saturating_sub(used + 1).min(LONGEST_BAR);
+
+        let titles = Vec::from_iter(self.columns.iter().map(|column| column.title.clone()));
+        let mut text = format!("{DIM}{}{DIM:#}\n", lay_out(&placed, &titles).trim_end());
+        for line in &self.lines {
+            let Line::Row(Row { cells, style, bar }) = line else {
+                _ = writeln!(text, "{DIM}{}{DIM:#}", "─".repeat(used));
+                continue;
+            };
+            let cells = lay_out(&placed, cells);
+            _ = match bar {
+                Some(share) if *share > 0.0 => {
+                    let bar = terminal::bar(*share, bar_cells);
+                    writeln!(text, "{style}{cells}{style:#} {ACCENT}{bar}{ACCENT:#}")
                 }
-                Some(Row { cells, style, .. }) => line(cells, *style) + "\n",
+                _ => writeln!(text, "{style}{}{style:#}", cells.trim_end()),
             };
         }
         text
     }
 
-    /// The index and width of each column to show.
-    fn fit(&self, room: usize) -> Vec<(usize, usize)> {
-        let natural = |index: usize| {
-            let cells = self
-                .rows
-                .iter()
-                .flatten()
-                .map(|row| row.cells[index].width());
-            cells.fold(self.columns[index].title.width(), usize::max)
-        };
-        let narrow = |index: usize| {
-            self.columns[index]
-                .shrink
-                .map_or(usize::MAX, |(width, _)| width)
-        };
-        let mut shown: Vec<_> = (0..self.columns.len())
-            .map(|i| (i, natural(i).min(narrow(i))))
-            .collect();
-        while span(&shown) > room {
-            let optional = shown
-                .iter()
-                .filter_map(|&(i, _)| Some((self.columns[i].drop_order?, i)));
-            let Some((_, dropped)) = optional.min() else {
+    fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.lines.iter().filter_map(|line| match line {
+            Line::Row(row) => Some(row),
+            Line::Rule => None,
+        })
+    }
+
+    /// Chooses the columns to show, and their widths.
+    fn fit(&self, room: usize) -> Vec<Placed<'_>> {
+        let mut placed = Vec::from_iter((0..self.columns.len()).map(|index| self.place(index)));
+        while total_width(&placed) > room {
+            let orders = placed.iter().filter_map(|one| one.column.drop_order);
+            let Some(lowest) = orders.min() else {
                 break;
             };
-            shown.retain(|&(index, _)| index != dropped);
+            placed.retain(|one| one.column.drop_order != Some(lowest));
         }
         // What can shrink takes up the room that is over, or gives up what is still lacking.
-        for place in 0..shown.len() {
-            let (index, width) = shown[place];
-            if self.columns[index].shrink.is_some() {
-                shown[place].1 = (width + room)
-                    .saturating_sub(span(&shown))
-                    .max(4)
-                    .min(natural(index));
+        for place in 0..placed.len() {
+            let others = total_width(&placed) - placed[place].width;
+            let one = &mut placed[place];
+            if one.column.shrink.is_some() {
+                let left = room.saturating_sub(others).max(NARROWEST_COLUMN);
+                one.width = left.min(one.full_width);
             }
         }
-        shown
+        placed
     }
-}
 
-fn span(shown: &[(usize, usize)]) -> usize {
-    shown
-        .iter()
-        .map(|(_, width)| width + GAP.len())
-        .sum::<usize>()
-        .saturating_sub(GAP.len())
-}
-
-impl Column {
-    fn pad(&self, text: &str, width: usize) -> String {
-        let text = match self.shrink {
-            Some((_, cut)) if text.width() > width => shorten(text, width, cut),
-            _ => text.into(),
-        };
-        let fill = " ".repeat(width.saturating_sub(text.width()));
-        if self.right {
-            fill + &text
-        } else {
-            text + &fill
+    /// A column, as narrow as it may be while others can still be dropped.
+    fn place(&self, index: usize) -> Placed<'_> {
+        let column = &self.columns[index];
+        let widths = self.rows().map(|row| row.cells[index].width());
+        let full_width = widths.fold(column.title.width(), usize::max);
+        let limit = column.shrink.map_or(usize::MAX, |shrink| shrink.width);
+        Placed {
+            column,
+            index,
+            width: full_width.min(limit),
+            full_width,
         }
     }
 }
 
-fn shorten(text: &str, width: usize, cut: Cut) -> String {
-    let mut used = 1;
-    let fits = |c: &char| {
-        // The selector that makes a symbol an emoji has no width itself, but widens the symbol.
-        used += if *c == '\u{fe0f}' {
-            1
+fn total_width(placed: &[Placed]) -> usize {
+    let with_gaps: usize = placed.iter().map(|one| one.width + GAP.len()).sum();
+    with_gaps.saturating_sub(GAP.len())
+}
+
+/// One line, with each cell cut or padded to its column.
+fn lay_out(placed: &[Placed], cells: &[String]) -> String {
+    let mut line = String::new();
+    for one in placed {
+        if !line.is_empty() {
+            line += GAP;
+        }
+        let cut = one.column.shrink.map_or(Cut::End, |shrink| shrink.cut);
+        let text = terminal::shorten(&cells[one.index], one.width, cut);
+        let fill = std::iter::repeat_n(' ', one.width.saturating_sub(text.width()));
+        if one.column.is_right_aligned {
+            line.extend(fill);
+            line += &text;
         } else {
-            c.width().unwrap_or(0)
-        };
-        used <= width
-    };
-    match cut {
-        Cut::End => text.chars().take_while(fits).chain(['…']).collect(),
-        Cut::Start => {
-            let kept: usize = text
-                .chars()
-                .rev()
-                .take_while(fits)
-                .map(char::len_utf8)
-                .sum();
-            format!("…{}", &text[text.len() - kept..])
+            line += &text;
+            line.extend(fill);
         }
     }
+    line
 }

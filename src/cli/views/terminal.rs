@@ -1,13 +1,17 @@
 //! Styles, widths and output. Colour is stripped when piped or when `NO_COLOR` is set.
 
-use std::io::Write;
+use std::borrow::Cow;
+use std::io::{Write, stdout};
 
+use anstream::ColorChoice;
+use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::text::printable;
 use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
+use terminal_size::{Height, Width, terminal_size_of};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub use crate::sys::console::{WARN, printable_lines, warn};
 
@@ -17,44 +21,98 @@ pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 
+/// The first control character above those that JSON escapes itself.
+const DELETE: char = '\x7f';
+
+/// Which end of a text is lost when it is too long.
+#[derive(Clone, Copy)]
+pub enum Cut {
+    Start,
+    End,
+}
+
 /// Columns to lay out for: `COLUMNS`, else the terminal's, else 80.
 pub fn width(env: &Environment) -> usize {
-    let asked = env
-        .variable("COLUMNS")
-        .and_then(|columns| columns.parse().ok());
-    let measured = || terminal_size::terminal_size_of(std::io::stdout()).map(|(w, _)| w.0.into());
-    asked.or_else(measured).unwrap_or(80).clamp(40, 400)
+    let measured = || terminal_size_of(stdout()).map(|(Width(columns), _)| columns.into());
+    let columns = number_in(env, "COLUMNS").or_else(measured);
+    columns.unwrap_or(80).clamp(40, 400)
+}
+
+/// Lines that are in view: `LINES`, else the terminal's. `None` for a file or a pipe.
+pub fn height(env: &Environment) -> Option<usize> {
+    let measured = || terminal_size_of(stdout()).map(|(_, Height(lines))| lines.into());
+    number_in(env, "LINES").or_else(measured)
+}
+
+fn number_in(env: &Environment, variable: &str) -> Option<usize> {
+    env.variable(variable)?.parse().ok()
+}
+
+/// The text if it fits the width, or else as much of it as fits beside an ellipsis.
+pub fn shorten(text: &str, width: usize, cut: Cut) -> Cow<'_, str> {
+    if text.width() <= width {
+        return text.into();
+    }
+    let mut used = "…".width();
+    let fits = |letter: &char| {
+        used += match letter {
+            // The selector that makes a symbol an emoji has no width itself, but widens the symbol.
+            '\u{fe0f}' => 1,
+            _ => letter.width().unwrap_or(0),
+        };
+        used <= width
+    };
+    match cut {
+        Cut::End => text.chars().take_while(fits).chain(['…']).collect(),
+        Cut::Start => {
+            let kept = text.chars().rev().take_while(fits);
+            let start = text.len() - kept.map(char::len_utf8).sum::<usize>();
+            format!("…{}", &text[start..]).into()
+        }
+    }
 }
 
 /// The columns that a styled line takes.
 pub fn visible_width(line: &str) -> usize {
-    anstream::adapter::strip_str(line).map(str::width).sum()
+    strip_str(line).map(str::width).sum()
 }
 
 /// Writes the text and a final line break to stdout.
 pub fn print(text: &str) -> Result<()> {
-    Ok(writeln!(
-        anstream::stdout().lock(),
-        "{}",
-        text.trim_end_matches('\n')
-    )?)
+    let text = text.trim_end_matches('\n');
+    let mut output = anstream::stdout().lock();
+    if output.current_choice() == ColorChoice::Never {
+        // The stream would strip the styles too, but with a write for each line.
+        let plain = strip_str(text).to_string();
+        return Ok(writeln!(output, "{plain}")?);
+    }
+    Ok(writeln!(output, "{text}")?)
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    Ok(writeln!(std::io::stdout().lock(), "{}", json(value)?)?)
+    Ok(writeln!(stdout().lock(), "{}", json(value)?)?)
 }
 
+/// JSON that cannot steer a terminal. JSON itself allows C1 controls and bidi marks unescaped.
 pub fn json(value: &impl Serialize) -> Result<String> {
-    // JSON allows C1 controls and bidi marks unescaped, and terminals obey them.
-    let mut json = String::new();
-    for c in serde_json::to_string_pretty(value)?.chars() {
-        if c < '\x7f' || !printable(c.encode_utf8(&mut [0; 4])).starts_with('\u{fffd}') {
-            json.push(c);
+    let json = serde_json::to_string_pretty(value)?;
+    if json.is_ascii() && !json.contains(DELETE) {
+        return Ok(json);
+    }
+    let mut safe = String::with_capacity(json.len());
+    for letter in json.chars() {
+        if letter >= DELETE && steers(letter) {
+            safe += &format!("\\u{:04x}", u32::from(letter));
         } else {
-            json += &format!("\\u{:04x}", c as u32);
+            safe.push(letter);
         }
     }
-    Ok(json)
+    Ok(safe)
+}
+
+fn steers(letter: char) -> bool {
+    let text = letter.to_string();
+    printable(&text) != text
 }
 
 /// Breaks plain text at spaces so that each line, with its indent, fits the width.
@@ -80,7 +138,8 @@ pub fn wrap(text: &str, indent: usize, width: usize) -> String {
 /// A bar of up to `cells` columns, to an eighth of a column. Anything above zero shows.
 pub fn bar(share: f64, cells: usize) -> String {
     let eighths = (share.clamp(0.0, 1.0) * cells as f64 * 8.0).ceil() as usize;
-    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+    let partial_cells = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+    "█".repeat(eighths / 8) + partial_cells[eighths % 8]
 }
 
 /// A label with wrapped text beside it, which starts at `column`.
@@ -100,7 +159,9 @@ pub fn heading(text: &str, width: usize) -> String {
 /// A bar on its track. It is full only at the limit, and empty only at zero.
 pub fn meter(pct: f64, cells: usize, style: Style) -> String {
     let nearest = (pct / 100.0 * cells as f64).round() as usize;
-    let filled = nearest.clamp(usize::from(pct > 0.0), cells - usize::from(pct < 100.0));
+    let least = if pct > 0.0 { 1 } else { 0 };
+    let most = if pct < 100.0 { cells - 1 } else { cells };
+    let filled = nearest.clamp(least, most);
     format!(
         "{style}{}{style:#}{DIM}{}{DIM:#}",
         "■".repeat(filled),
@@ -108,6 +169,7 @@ pub fn meter(pct: f64, cells: usize, style: Style) -> String {
     )
 }
 
+/// The colour for so much of a limit.
 pub fn urgency(pct: f64) -> Style {
     match pct {
         90.0.. => BAD,

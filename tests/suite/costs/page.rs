@@ -23,7 +23,7 @@ fn words(page: &str) -> String {
 }
 
 #[test]
-fn it_has_spend_pace_budgets_rankings_and_findings() {
+fn it_has_spend_pace_budgets_and_rankings() {
     let (cursor, _) = Service::of([
         event(ago(DAY), 6)
             .with("maxMode", true)
@@ -39,15 +39,13 @@ fn it_has_spend_pace_budgets_rankings_and_findings() {
         ])
         .ok();
     let parts = [
-        "3.9% used with 33% of the time gone. This pace reaches 12% by the reset.",
+        "with 33% of the time gone",
         "this session 75% $3.00 of $4.00",
         "Consumed $10.00 Of that, on-demand $6.00",
         "Cost by day $6 $3 $0",
-        "60% went to Max Mode $6.00 for 1 of 3 calls",
-        "30% went to cold caches",
-        "Dearest chats c1 unattributed · 3 calls",
+        "By chat c1 unattributed · 3 calls",
         "At list prices $3.00",
-        "Dearest projects shop",
+        "By project shop",
     ];
     assert_has(&words(&page(&cursor)), &parts);
 }

@@ -82,6 +82,45 @@ fn each_grouping() {
 }
 
 #[test]
+fn one_clients_month() {
+    let mut home = crate::history::two_clients();
+    let commands = [
+        "report 2026-12 --project shop --by branch",
+        "report 2026-12 --project shop --by chat",
+        "report 2026-12 --project shop --by chat --csv",
+        "report 2026-12-08 --by hour",
+        "report --by folder --top 2",
+        "report 2026-10 --project shop",
+    ];
+    let narrow = home.screens(&commands);
+    home.set("COLUMNS", "120");
+    assert_screen!("client", narrow + "\n" + &home.screen("report --by chat"));
+}
+
+#[test]
+fn a_teams_exports() {
+    use crate::history::foreign::export;
+
+    let home = Home::new();
+    home.write("costs.csv", export("Cost", ["0.50", "4.00", "-"]));
+    home.write("requests.csv", export("Requests", ["1", "2.5", "4"]));
+    let commands = [
+        "report --from costs.csv --by user",
+        "report --from requests.csv --by user",
+        "report --from requests.csv --by model --csv",
+    ];
+    assert_screen!("exports", home.screens(&commands));
+}
+
+#[test]
+fn the_help() {
+    assert_screen!(
+        "help",
+        Home::new().screen("report --help").replace(".exe", "")
+    );
+}
+
+#[test]
 fn split_by_model() {
     assert_screen!(
         "breakdown",

@@ -3,15 +3,18 @@
 //! Reports, `why`, `optimize` and the MCP tools all start here. Take
 //! `report last-month --project shop`:
 //!
-//! 1. `sources` brings the ledger up to date. It reads Claude Code's new transcript lines while it
-//!    fetches Cursor's new calls. With `--from` it reads those files instead, and stores nothing.
+//! 1. `local` brings the ledger up to date. It reads Claude Code's new transcript lines while it
+//!    fetches Cursor's new calls. With `--from`, `foreign` reads those files instead.
 //! 2. `range` turns `last-month` into two exact moments. That comes second because the fetch is
 //!    what tells us the dates of `cycle`.
 //! 3. `selection` turns `shop` into the one project of that name, or says why it cannot.
-//! 4. The entries in that range and selection are read.
+//! 4. `sources` reads the entries of that range, and those outside the selection are dropped.
 //!
 //! The sources stay open, so another period, single calls and titles need no second update.
 
+mod foreign;
+mod local;
+mod projects;
 mod query;
 mod range;
 mod selection;
@@ -25,13 +28,12 @@ use cursor_usage::sys::environment::Environment;
 
 pub use self::query::{Query, zone};
 pub use self::range::TimeRange;
-use self::selection::Selection;
-pub use self::selection::{ChatId, model_title};
+pub use self::selection::{ChatId, Selection};
 pub use self::sources::Progress;
 use self::sources::Sources;
 pub use self::titles::Titles;
-use crate::cost::Entry;
 use crate::cost::prices::Prices;
+use crate::cost::{Call, Entry};
 use crate::ledger::Skipped;
 
 const CURSOR_BASIS: &str = "What Cursor debited, included use too. Only the on-demand part is \
@@ -47,7 +49,8 @@ pub struct History {
     pub prices: Prices,
     /// The last reading of the Cursor plan that this history belongs to.
     pub plan: Option<Cache>,
-    selection: Selection,
+    /// The projects, models and chat that the query's names stand for.
+    pub selection: Selection,
     sources: Sources,
 }
 
@@ -58,7 +61,11 @@ impl History {
         query: Query,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Self> {
-        let opened = sources::open(env, &query, progress)?;
+        let opened = if query.is_local() {
+            local::open(env, &query, progress)
+        } else {
+            foreign::open(env, &query, progress)?
+        };
         let mut history = Self {
             range: TimeRange::ALL,
             entries: Vec::new(),
@@ -83,6 +90,8 @@ impl History {
 
     fn find(&mut self, env: &Environment) -> Result<()> {
         self.range = TimeRange::of(env, &self.query)?;
+        let ended = range::warning(env, &self.query);
+        self.skipped.warnings.extend(ended);
         if self.query.is_filtered() {
             let everything = self.entries_in(TimeRange::ALL)?;
             self.selection = Selection::of(env, &self.query, &everything)?;
@@ -94,28 +103,33 @@ impl History {
     /// The entries of any period, with the query's other filters.
     pub fn entries_in(&self, range: TimeRange) -> Result<Vec<Entry>> {
         let mut entries = self.sources.entries(range, &self.prices)?;
-        entries.retain(|entry| self.selection.has(entry));
+        entries.retain(|entry| self.selection.has(&entry.origin, &entry.model));
         Ok(entries)
+    }
+
+    /// The single calls behind `entries`. Each chat's are together, in order of time.
+    pub fn calls(&self) -> Result<Vec<Call>> {
+        self.calls_in(self.range)
+    }
+
+    /// The single calls of any period, with the query's other filters.
+    pub fn calls_in(&self, range: TimeRange) -> Result<Vec<Call>> {
+        let mut calls = self.sources.calls(range, self.chat(), &self.prices)?;
+        calls.retain(|call| self.selection.has(&call.origin, &call.model));
+        Ok(calls)
     }
 
     /// The entries of each host that has any.
     pub fn by_source(&self) -> impl Iterator<Item = (Host, &[Entry])> {
-        let runs = self.entries.chunk_by(|a, b| a.source == b.source);
-        runs.map(|entries| (entries[0].source, entries))
+        let runs = self
+            .entries
+            .chunk_by(|a, b| a.origin.source == b.origin.source);
+        runs.map(|entries| (entries[0].origin.source, entries))
     }
 
     /// The chat that the query names, if it names one.
     pub fn chat(&self) -> Option<&ChatId> {
         self.selection.chat.as_ref()
-    }
-
-    /// Reads these chats' titles from their hosts' files, so ask only for those that are shown.
-    pub fn titles<'a>(
-        &self,
-        _env: &Environment,
-        _chats: impl IntoIterator<Item = (Host, &'a str)>,
-    ) -> Titles {
-        Titles::default()
     }
 
     /// What a host's figures are, in a sentence or two.

@@ -1,6 +1,7 @@
 //! The exact start and end of the time that a query covers.
 
 use anyhow::{Context, Result, bail};
+use cursor_usage::hosts::claude;
 use cursor_usage::state::cache::Cache;
 use cursor_usage::state::claude::Limits;
 use cursor_usage::sys::environment::Environment;
@@ -11,6 +12,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Query;
+use crate::sys::times;
 use crate::sys::usage_error::UsageError;
 use crate::sys::when::When;
 
@@ -99,10 +101,26 @@ fn cycle(env: &Environment) -> Result<Period> {
     )
 }
 
+/// The latest window that any account in force has seen. It may have ended.
 fn window(env: &Environment) -> Result<Period> {
-    let limit = Limits::load(env).and_then(|limits| limits.five_hour);
-    limit.map(|limit| limit.period).context(
+    let folders = claude::config_folders(env);
+    let limits = folders.iter().map(|folder| Limits::last_seen(env, folder));
+    let windows = limits.filter_map(|limits| Some(limits.five_hour?.period));
+    windows.max_by_key(|window| window.end).context(
         "no 5-hour window is known. Claude Code tells a subscriber's to our status line, which \
          `cursor-usage install` adds; until then, name another period, such as today",
     )
+}
+
+/// Says so if `window` stands for one that is over.
+pub(super) fn warning(env: &Environment, query: &Query) -> Option<String> {
+    if ![query.since, query.until].contains(&Some(When::Window)) {
+        return None;
+    }
+    let end = window(env).ok()?.end;
+    if env.now < end {
+        return None;
+    }
+    let ago = times::ago(end, env.now);
+    Some(format!("this is the last window seen, which ended {ago}"))
 }

@@ -1,29 +1,28 @@
 //! Turns the names that a user types into the projects, models and chat that the history has.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use anyhow::{Result, bail};
 use cursor_usage::hosts::Host;
+use cursor_usage::state::reading::model_name;
 use cursor_usage::sys::environment::Environment;
+use serde::Serialize;
 
-use super::Query;
-use crate::cost::{Entry, UNATTRIBUTED};
+use super::{Query, projects};
+use crate::cost::{Entry, Origin, UNATTRIBUTED, UNKNOWN};
 use crate::sys::usage_error::UsageError;
 
-/// Cursor's id for the model that it shows as Auto.
-const AUTO: &str = "default";
 /// How many names an error lists.
 const LISTED: usize = 8;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct ChatId {
     pub source: Host,
     pub id: String,
 }
 
 /// An empty list or `None` lets every call through.
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct Selection {
     pub projects: Vec<String>,
     pub branch: Option<String>,
@@ -39,7 +38,7 @@ impl Selection {
             ..Self::default()
         };
         for text in &query.projects {
-            selection.projects.push(project(env, text, all)?);
+            selection.projects.push(projects::find(env, text, all)?);
         }
         if let Some(text) = &query.model {
             selection.models = models(text, all)?;
@@ -50,36 +49,17 @@ impl Selection {
         Ok(selection)
     }
 
-    pub fn has(&self, entry: &Entry) -> bool {
+    pub fn has(&self, origin: &Origin, model: &str) -> bool {
         let allows = |names: &[String], name: &str| {
             names.is_empty() || names.iter().any(|allowed| allowed == name)
         };
-        let is_the_chat = |chat: &ChatId| chat.source == entry.source && *chat.id == *entry.session;
-        allows(&self.projects, &entry.project)
-            && allows(&self.models, &entry.model)
+        let branch = origin.branch.as_deref().unwrap_or(UNKNOWN);
+        let is_the_chat =
+            |chat: &ChatId| chat.source == origin.source && *chat.id == *origin.session;
+        allows(&self.projects, &origin.project)
+            && allows(self.branch.as_slice(), branch)
+            && allows(&self.models, model)
             && self.chat.as_ref().is_none_or(is_the_chat)
-    }
-}
-
-/// A model's name as users see it.
-pub fn model_title(id: &str) -> &str {
-    if id == AUTO { "Auto" } else { id }
-}
-
-fn project(env: &Environment, text: &str, all: &[Entry]) -> Result<String> {
-    let known: BTreeSet<&str> = all.iter().map(|entry| &*entry.project).collect();
-    let path = env.expand_home(Path::new(text));
-    if let Ok(folder) = dunce::canonicalize(&path) {
-        return Ok(folder.to_string_lossy().into_owned());
-    }
-    let named = Vec::from_iter(
-        known
-            .iter()
-            .filter(|known| Path::new(known).ends_with(text)),
-    );
-    match named[..] {
-        [only] => Ok(only.to_string()),
-        _ => bail!(UsageError(format!("no one project is called {text}"))),
     }
 }
 
@@ -87,14 +67,14 @@ fn project(env: &Environment, text: &str, all: &[Entry]) -> Result<String> {
 fn models(text: &str, all: &[Entry]) -> Result<Vec<String>> {
     let known: BTreeSet<&str> = all.iter().map(|entry| &*entry.model).collect();
     let wanted = text.to_lowercase();
-    let name = |id: &str| model_title(id).to_lowercase();
+    let name = |id: &str| model_name(id).to_lowercase();
     let mut found = known.clone();
     found.retain(|id| name(id) == wanted || id.to_lowercase() == wanted);
     if found.is_empty() {
         found.extend(known.iter().filter(|id| name(id).contains(&wanted)));
     }
     if found.is_empty() {
-        let names = listed(known.into_iter().map(model_title));
+        let names = listed(known.into_iter().map(model_name));
         let message = format!("no model in the history is called {text}. It has {names}");
         bail!(UsageError(message));
     }
@@ -104,12 +84,13 @@ fn models(text: &str, all: &[Entry]) -> Result<Vec<String>> {
 /// The chat with exactly this id, or else the only one whose id starts so.
 fn chat(start: &str, all: &[Entry]) -> Result<ChatId> {
     let mut found = BTreeSet::new();
-    for entry in all.iter().filter(|entry| &*entry.session != UNATTRIBUTED) {
-        let head = entry.session.get(..start.len());
+    let origins = all.iter().map(|entry| &entry.origin);
+    for origin in origins.filter(|origin| &*origin.session != UNATTRIBUTED) {
+        let head = origin.session.get(..start.len());
         if head.is_some_and(|head| head.eq_ignore_ascii_case(start)) {
             found.insert(ChatId {
-                source: entry.source,
-                id: entry.session.to_string(),
+                source: origin.source,
+                id: origin.session.to_string(),
             });
         }
     }
@@ -131,13 +112,13 @@ fn chat(start: &str, all: &[Entry]) -> Result<ChatId> {
 }
 
 /// `a, b, c`, and for a long list `a, b, c and 5 more`.
-fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let names = Vec::from_iter(names);
-    match names.split_at_checked(LISTED) {
-        Some((first, rest)) if !rest.is_empty() => {
-            format!("{} and {} more", first.join(", "), rest.len())
-        }
-        _ if names.is_empty() => "none".into(),
-        _ => names.join(", "),
+pub fn listed(names: impl IntoIterator<Item = impl Into<String>>) -> String {
+    let mut names = Vec::from_iter(names.into_iter().map(Into::into));
+    let more = names.len().saturating_sub(LISTED);
+    names.truncate(LISTED);
+    match more {
+        0 if names.is_empty() => "none".into(),
+        0 => names.join(", "),
+        _ => format!("{} and {more} more", names.join(", ")),
     }
 }

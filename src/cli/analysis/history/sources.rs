@@ -1,22 +1,17 @@
-//! Where calls are read from: the ledger, once it is up to date.
+//! Where calls are read from, once they are up to date.
 
-use std::cell::RefCell;
-use std::sync::mpsc;
-use std::thread;
+use std::cell::{RefCell, RefMut};
+use std::rc::Rc;
 
 use anyhow::Result;
 use cursor_usage::hosts::Host;
 use cursor_usage::state::cache::Cache;
-use cursor_usage::sys::environment::Environment;
 use jiff::Timestamp;
 
-use super::{Query, TimeRange};
-use crate::claude::transcripts::locate;
-use crate::cost::Entry;
+use super::{ChatId, TimeRange};
 use crate::cost::prices::Prices;
-use crate::ledger::{Account, Ledger, Scope, Skipped, with_ledger};
-use crate::refresh::cursor_history;
-use crate::sys::threads::joined;
+use crate::cost::{Call, Entry};
+use crate::ledger::{Account, Ledger, Scope, Skipped};
 
 /// How far the loading has come.
 #[derive(Clone, Copy)]
@@ -27,10 +22,21 @@ pub enum Progress {
     Fetched { calls: u64 },
 }
 
+/// With `--from`, one ledger holds both hosts' calls.
+pub type SharedLedger = Rc<RefCell<Ledger>>;
+
+/// `None` is a host that is not wanted, not in use or could not be read.
 #[derive(Default)]
 pub struct Sources {
-    cursor: Option<(RefCell<Ledger>, Account)>,
-    claude: Option<RefCell<Ledger>>,
+    pub cursor: Option<CursorLedger>,
+    pub claude: Option<SharedLedger>,
+    /// Cursor's calls from CSV exports.
+    pub exported: Vec<Call>,
+}
+
+pub struct CursorLedger {
+    pub ledger: SharedLedger,
+    pub account: Account,
 }
 
 /// The sources, and what was learned in opening them.
@@ -49,85 +55,59 @@ pub struct Failure {
     pub error: anyhow::Error,
 }
 
-/// Fetches Cursor's new calls on a second thread while this one reads Claude Code's.
-pub fn open(
-    env: &Environment,
-    query: &Query,
-    progress: &mut dyn FnMut(Progress),
-) -> Result<Opened> {
-    let mut opened = Opened::default();
-    let fetched = thread::scope(|scope| {
-        let (page_sizes, arrivals) = mpsc::channel();
-        let fetch = scope.spawn(move || {
-            let arrived = |calls| _ = page_sizes.send(calls);
-            cursor_history::update(env, query.source, &query.zone, &arrived)
-        });
-        if query.wants(Host::Claude)
-            && let Err(error) = opened.scan_transcripts(env, progress)
-        {
-            let host = Host::Claude;
-            opened.failures.push(Failure { host, error });
-        }
-        let mut calls = 0;
-        for page_size in arrivals {
-            calls += page_size as u64;
-            progress(Progress::Fetched { calls });
-        }
-        joined(fetch)
-    });
-    match fetched {
-        Ok(None) => {}
-        Ok(Some(updated)) => {
-            opened.sources.cursor = Some((updated.ledger.into(), updated.account));
-            opened.plan = updated.plan;
-            opened.skipped.warnings.extend(updated.warnings);
-            opened.skipped.warnings.dedup();
-        }
-        Err(error) => {
-            let host = Host::Cursor;
-            opened.failures.push(Failure { host, error });
-        }
-    }
-    Ok(opened)
-}
-
-impl Opened {
-    fn scan_transcripts(
-        &mut self,
-        env: &Environment,
-        progress: &mut dyn FnMut(Progress),
-    ) -> Result<()> {
-        self.prices = Prices::load(env)?;
-        let listing = locate::all(env);
-        let mut scanned = |done, total| progress(Progress::Scanned { done, total });
-        let (ledger, unsaved) = with_ledger(env, |mut ledger| {
-            self.skipped = ledger.sync(&listing, &mut scanned)?;
-            Ok(ledger)
-        })?;
-        self.skipped.warnings.extend(unsaved);
-        self.sources.claude = Some(ledger.into());
-        Ok(())
-    }
-}
-
 impl Sources {
+    pub fn claude(&self) -> Option<RefMut<'_, Ledger>> {
+        Some(self.claude.as_ref()?.borrow_mut())
+    }
+
     /// Cursor's, then Claude Code's.
     pub fn entries(&self, range: TimeRange, prices: &Prices) -> Result<Vec<Entry>> {
-        let mut entries = Vec::new();
-        if let Some((ledger, account)) = &self.cursor {
-            entries = ledger.borrow_mut().cursor_entries(*account, scope(range))?;
+        let exported = self.exported.iter();
+        let mut entries = Entry::sum_up(exported.filter(|call| range.contains(call.time)));
+        if let Some(CursorLedger { ledger, account }) = &self.cursor {
+            let found = ledger.borrow_mut().cursor_entries(*account, scope(range))?;
+            append(&mut entries, found);
         }
-        if let Some(ledger) = &self.claude {
-            entries.extend(ledger.borrow_mut().entries(scope(range), prices)?);
+        if let Some(mut ledger) = self.claude() {
+            append(&mut entries, ledger.entries(scope(range), prices)?);
         }
         Ok(entries)
     }
+
+    /// Cursor's, then Claude Code's. Where `chat` is given, the others are not even read.
+    pub fn calls(
+        &self,
+        range: TimeRange,
+        chat: Option<&ChatId>,
+        prices: &Prices,
+    ) -> Result<Vec<Call>> {
+        let scope = || chat.map_or(scope(range), |chat| Scope::Session(&chat.id));
+        let mut calls = self.exported.clone();
+        if let Some(CursorLedger { ledger, account }) = &self.cursor {
+            let found = ledger.borrow_mut().cursor_calls(*account, scope())?;
+            append(&mut calls, found);
+        }
+        if let Some(mut ledger) = self.claude() {
+            append(&mut calls, ledger.calls(scope(), prices)?);
+        }
+        calls.retain(|call| range.contains(call.time));
+        Ok(calls)
+    }
 }
 
-fn scope(range: TimeRange) -> Scope<'static> {
+fn scope<'a>(range: TimeRange) -> Scope<'a> {
     if range == TimeRange::ALL {
         return Scope::All;
     }
     let start = range.start.unwrap_or(Timestamp::MIN);
     Scope::Between(start..range.end.unwrap_or(Timestamp::MAX))
+}
+
+/// Most users have one host, and its long list is then moved, not copied.
+fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
+    if list.is_empty() {
+        *list = more;
+    } else {
+        list.extend(more);
+    }
 }

@@ -1,92 +1,178 @@
 //! A report as CSV that a spreadsheet can open safely.
 
 use anyhow::Result;
+use cursor_usage::state::reading::model_name;
+use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::printable;
+use jiff::tz::TimeZone;
 
+use super::amounts::{self, Cost};
+
+use crate::analysis::history::History;
 use crate::analysis::reports::{Grouping, Report, Row};
-use crate::cost::Figures;
+use crate::cost::{Figures, ModelShare};
 
-const FIGURES: [&str; 9] = [
-    "calls",
-    "input_tokens",
-    "output_tokens",
-    "cache_creation_input_tokens",
-    "cache_read_input_tokens",
-    "cache_hit_pct",
-    "cost_usd",
-    "on_demand_usd",
-    "unpriced_models",
+/// One line of the file: a row, or one model's share of a row.
+struct Line<'a> {
+    by: Grouping,
+    zone: &'a TimeZone,
+    row: &'a Row,
+    share: Option<&'a ModelShare>,
+}
+
+/// A column's name, and how to fill it. `None` is an empty cell, which stands for unknown.
+type Column = (&'static str, fn(&Line) -> Option<String>);
+
+const NAMES: [Column; 2] = [
+    ("key", |line| Some(line.key())),
+    ("source", |line| Some(line.row.source.key().into())),
 ];
+const CHAT: [Column; 4] = [
+    ("project", |line| {
+        Some(line.row.chat.as_ref()?.project.clone())
+    }),
+    ("title", |line| line.row.chat.as_ref()?.title.clone()),
+    ("branch", |line| line.row.chat.as_ref()?.branch.clone()),
+    ("started", |line| line.started()),
+];
+const MODEL: Column = ("model", |line| Some(model_name(&line.share?.model).into()));
+const FIGURES: [Column; 9] = [
+    ("calls", |line| Some(line.figures().calls.to_string())),
+    ("input_tokens", |line| {
+        line.count(line.figures().tokens.input)
+    }),
+    ("output_tokens", |line| {
+        line.count(line.figures().tokens.output)
+    }),
+    ("cache_creation_input_tokens", |line| {
+        line.count(line.figures().tokens.cache_write)
+    }),
+    ("cache_read_input_tokens", |line| {
+        line.count(line.figures().tokens.cache_read)
+    }),
+    ("cache_hit_pct", |line| {
+        Some(line.figures().tokens.cache_hit()?.to_string())
+    }),
+    ("cost_usd", |line| line.dollars(line.figures().cost)),
+    ("on_demand_usd", |line| {
+        line.dollars(line.figures().on_demand?)
+    }),
+    ("unpriced_models", |line| {
+        line.models(|share| share.unpriced)
+    }),
+];
+// Few histories can fill these three, so each is there only where it has something to say.
+const ESTIMATED: Column = ("estimated_models", |line| {
+    line.models(|share| share.estimated)
+});
+const TOTAL_TOKENS: Column = ("total_tokens", |line| {
+    Some(line.figures().total_tokens().to_string())
+});
+const REQUESTS: Column = ("requests", |line| amounts::requests(line.figures()));
 
-/// A line for each row, or with `by_model` for each model of each row. There is no total to sum twice.
-pub fn render(report: &Report, by_model: bool) -> Result<String> {
+/// A line for each row, or with `by_model` for each model of each row. It has no total, which a
+/// spreadsheet would add in a second time.
+pub fn render(history: &History, report: &Report, by_model: bool) -> Result<String> {
+    let columns = columns(report, by_model);
     let mut csv = csv::Writer::from_writer(Vec::new());
-    let has_projects = report.by == Grouping::Session;
-    let labels = ["key", "source"]
-        .into_iter()
-        .chain(has_projects.then_some("project"));
-    csv.write_record(labels.chain(by_model.then_some("model")).chain(FIGURES))?;
+    csv.write_record(columns.iter().map(|(name, _)| name))?;
     for row in &report.rows {
-        let summary = &row.summary;
-        if !by_model {
-            csv.write_record(line(
+        let shares = if by_model {
+            row.summary.models.iter().map(Some).collect()
+        } else {
+            vec![None]
+        };
+        for share in shares {
+            let line = Line {
+                by: report.by,
+                zone: &history.query.zone,
                 row,
-                None,
-                &summary.figures,
-                &summary.unpriced_models.join(" "),
-            ))?;
-            continue;
-        }
-        for share in &summary.models {
-            let unpriced = if share.unpriced { &share.model } else { "" };
-            csv.write_record(line(row, Some(&share.model), &share.figures, unpriced))?;
+                share,
+            };
+            let cells = columns.iter().map(|(_, fill)| fill(&line));
+            csv.write_record(cells.map(|cell| inert(&cell.unwrap_or_default())))?;
         }
     }
     Ok(String::from_utf8(csv.into_inner()?)?)
 }
 
-fn line(row: &Row, model: Option<&str>, figures: &Figures, unpriced: &str) -> Vec<String> {
-    let labels = [
-        Some(&*row.key),
-        Some(row.source.key()),
-        row.project.as_deref(),
-        model,
-    ];
-    let mut cells: Vec<_> = labels.into_iter().flatten().map(inert).collect();
-    cells.push(figures.calls.to_string());
-    cells.extend(figures.tokens.counts().map(|count| count.to_string()));
-    cells.push(
-        figures
-            .tokens
-            .cache_hit()
-            .map(|share| share.to_string())
-            .unwrap_or_default(),
-    );
-    let on_demand = figures
-        .on_demand
-        .map(|part| part.dollars().to_string())
-        .unwrap_or_default();
-    cells.extend([
-        figures.cost.dollars().to_string(),
-        on_demand,
-        inert(unpriced),
-    ]);
-    cells
+fn columns(report: &Report, by_model: bool) -> Vec<Column> {
+    let totals = &report.totals;
+    let mut columns = NAMES.to_vec();
+    if report.by == Grouping::Chat {
+        columns.extend(CHAT);
+    }
+    if by_model {
+        columns.push(MODEL);
+    }
+    columns.extend(FIGURES);
+    if !totals.estimated_models.is_empty() {
+        columns.push(ESTIMATED);
+    }
+    if totals.figures.unsplit_tokens > 0 {
+        columns.push(TOTAL_TOKENS);
+    }
+    if totals.figures.requests.is_some() {
+        columns.push(REQUESTS);
+    }
+    columns
+}
+
+impl Line<'_> {
+    fn key(&self) -> String {
+        match self.by {
+            Grouping::Model => model_name(&self.row.key).into(),
+            _ => self.row.key.clone(),
+        }
+    }
+
+    /// In the report's zone, and in a form that spreadsheets read as a time.
+    fn started(&self) -> Option<String> {
+        let time = self.zone.to_datetime(self.row.chat.as_ref()?.started?);
+        Some(time.strftime("%Y-%m-%d %H:%M:%S").to_string())
+    }
+
+    fn figures(&self) -> &Figures {
+        match self.share {
+            Some(share) => &share.figures,
+            None => &self.row.summary.figures,
+        }
+    }
+
+    /// One kind of token. It is unknown where an export gives only the total of all kinds.
+    fn count(&self, tokens: u64) -> Option<String> {
+        (self.figures().unsplit_tokens == 0).then(|| tokens.to_string())
+    }
+
+    fn dollars(&self, usd: Usd) -> Option<String> {
+        let cost = match self.share {
+            Some(share) => Cost::of_model(share),
+            None => Cost::of(&self.row.summary),
+        };
+        (!cost.is_unknown()).then(|| usd.dollars().to_string())
+    }
+
+    /// The names of this line's models that have some mark.
+    fn models(&self, is_marked: fn(&ModelShare) -> bool) -> Option<String> {
+        let shares = match self.share {
+            Some(share) => std::slice::from_ref(share),
+            None => &self.row.summary.models,
+        };
+        let marked = shares.iter().filter(|share| is_marked(share));
+        Some(Vec::from_iter(marked.map(|share| model_name(&share.model))).join(" "))
+    }
 }
 
 /// Text that no spreadsheet runs as a formula, even one that splits lines at semicolons.
 fn inert(text: &str) -> String {
     let guard = |part: &str| {
         let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
-        if start.starts_with(['=', '+', '-', '@']) {
+        let is_formula = start.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+        if is_formula {
             format!("'{part}")
         } else {
             part.into()
         }
     };
-    printable(text)
-        .split(';')
-        .map(guard)
-        .collect::<Vec<_>>()
-        .join(";")
+    Vec::from_iter(printable(text).split(';').map(guard)).join(";")
 }

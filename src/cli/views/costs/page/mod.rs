@@ -1,6 +1,11 @@
 //! A report as one web page, with no script and nothing to load.
+//!
+//! A filtered page may be sent to a client. So it has only the calls that the filter lets through,
+//! and nothing about the plan, budgets or this machine's files.
 
+mod chart;
 mod limits;
+mod rankings;
 mod spending;
 
 use anyhow::Result;
@@ -10,54 +15,92 @@ use cursor_usage::units::text::printable;
 use minijinja::AutoEscape;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::{captions, names};
 use crate::analysis::budgets::Budgets;
-use crate::analysis::reports::History;
+use crate::analysis::history::History;
+use crate::analysis::reports::{Grouping, Report};
 
-pub fn render(env: &Environment, history: &History, budgets: Result<Budgets>) -> Result<String> {
+/// What a page shows beside the history. `None` leaves that part out.
+pub struct Extras {
+    /// The plan and Claude's limits are shown with these.
+    pub budgets: Option<Result<Budgets>>,
+}
+
+/// `top` is how many rows each ranking keeps.
+pub fn render(
+    env: &Environment,
+    history: &History,
+    top: Option<usize>,
+    extras: &Extras,
+) -> Result<String> {
     let query = &history.query;
-    let unchecked = budgets
-        .as_ref()
-        .err()
-        .map(|error| format!("budgets are left out: {error:#}"));
-    let warnings = history.skipped.warnings.iter().chain(&unchecked);
-    let sources = history.by_source();
-    let page = json!({
-        "style": include_str!("style.css"),
-        "version": VERSION,
-        "made": query.zone.to_datetime(env.now).strftime("%b %-d, %Y at %H:%M").to_string(),
-        "zone": query.zone_name(),
-        "since": query.since,
-        "until": query.until,
-        "warnings": Vec::from_iter(warnings.map(|warning| printable(warning))),
-        "plan": history.plan.as_ref().and_then(|cache| limits::plan(env, cache, &query.zone)),
-        "budgets": budgets.map(|all| limits::budgets(&all, query.source)).unwrap_or_default(),
-        "sources": Vec::from_iter(sources.map(|(_, entries)| spending::of(env, history, entries))),
+    let report = Report::of(env, history, Grouping::Model, None);
+    let rankings = rankings::Rankings::of(env, history, top);
+    let sections = report.sources.iter().zip(history.by_source());
+    let sections =
+        sections.map(|(part, (_, entries))| spending::of(env, history, part, entries, &rankings));
+    let limits = extras.budgets.as_ref().map(|budgets| {
+        let plan = history.plan.as_ref();
+        json!({
+            "plan": plan.and_then(|cache| limits::plan(env, cache, &query.zone)),
+            "budgets": budgets.as_ref().map(|all| limits::budgets(all, query.source)).ok(),
+        })
     });
+    let made = query.zone.to_datetime(env.now);
+    let dates = captions::dates(history).unwrap_or("all history".into());
+    fill(json!({
+        "version": VERSION,
+        "made": made.strftime("%b %-d, %Y at %H:%M").to_string(),
+        "zone": query.zone_name(),
+        "dates": captions::capitalized(&dates),
+        "filters": captions::filters(history, |path| names::folder_name(path).into()),
+        "warnings": warnings(history, extras),
+        "limits": limits,
+        "together": captions::grand_total(&report),
+        "sources": Vec::from_iter(sections),
+    }))
+}
+
+fn warnings(history: &History, extras: &Extras) -> Vec<String> {
+    let mut warnings = history.skipped.warnings.clone();
+    // A warning can name another project's file.
+    if history.query.is_filtered() && !warnings.is_empty() {
+        return vec!["some history could not be read, so these figures may be too low".into()];
+    }
+    if let Some(Err(error)) = &extras.budgets {
+        warnings.push(format!("budgets are left out: {error:#}"));
+    }
+    warnings
+}
+
+fn fill(mut page: Value) -> Result<String> {
+    make_printable(&mut page);
+    page["style"] = include_str!("style.css").into();
+    let syntax = SyntaxConfig::builder()
+        .trim_blocks(true)
+        .lstrip_blocks(true)
+        .build()?;
     let mut engine = minijinja::Environment::new();
-    engine.set_syntax(
-        SyntaxConfig::builder()
-            .trim_blocks(true)
-            .lstrip_blocks(true)
-            .build()?,
-    );
+    engine.set_syntax(syntax);
     engine.set_auto_escape_callback(|_| AutoEscape::Html);
+    engine.add_template("limits.html", include_str!("cards.html.j2"))?;
     let page = minijinja::Value::from(Serde(&page));
     Ok(engine.render_named_str("report.html", include_str!("report.html.j2"), page)?)
+}
+
+/// Replaces control and direction marks in every text. The engine then escapes the markup.
+fn make_printable(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = printable(text).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(make_printable),
+        Value::Object(members) => members.values_mut().for_each(make_printable),
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
 }
 
 /// A length in percent, for a style or a drawing.
 fn extent(pct: f64) -> String {
     format!("{:.2}", pct.clamp(0.0, 100.0))
-}
-
-/// The least round number that is no smaller, and whose half is round too.
-fn round_up(value: f64) -> f64 {
-    let unit = 10f64.powf(value.log10().floor());
-    let steps = [1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0].map(|step| step * unit);
-    steps
-        .into_iter()
-        .find(|top| *top >= value)
-        .unwrap_or(10.0 * unit)
 }
