@@ -38,7 +38,7 @@ pub struct Report {
     #[arg(long, value_name = "N", value_parser = row_count)]
     top: Option<usize>,
     /// Show every row, even if the table is taller than the terminal
-    #[arg(long, conflicts_with = "top")]
+    #[arg(long, overrides_with = "top")]
     all: bool,
     /// Split each row by model
     #[arg(long)]

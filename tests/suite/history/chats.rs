@@ -12,7 +12,7 @@ fn a_chat_has_its_title_its_main_branch_and_its_true_start() {
     assert_eq!(row["cost_usd"], 9);
     assert_eq!(report(&home, "--by chat"), report(&home, "--by session"));
     assert_has(
-        &run(&home, "--by chat --csv --tz Asia/Tokyo").ok(),
+        &run(&home, "2026-12-07 --by chat --csv --tz Asia/Tokyo").ok(),
         &["/work/acme/shop,Fix the checkout,checkout,2026-12-01 07:10:05,"],
     );
 }

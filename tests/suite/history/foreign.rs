@@ -110,6 +110,27 @@ fn two_machines_add_up_and_what_both_have_counts_once() {
 }
 
 #[test]
+fn a_project_is_one_though_each_machine_has_its_own_home() {
+    let home = Home::new();
+    for (chat, folder) in [
+        ("laptop", "/Users/ana/code/shop"),
+        ("desktop", r"C:\Users\Ana\code\shop"),
+        ("other", "/Users/ana/code/blog"),
+    ] {
+        let work = Work {
+            chat,
+            folder,
+            ..WORK
+        };
+        work.add_to(&home);
+    }
+    for name in ["shop", "/Users/ana/code/shop"] {
+        let words = format!("--from .claude --project {name}");
+        assert_eq!(total(&home, &words), 6.0, "{name}");
+    }
+}
+
+#[test]
 fn a_folder_is_read_in_place_of_the_users_own_history() {
     let other = two_clients();
     let home = Home::new();

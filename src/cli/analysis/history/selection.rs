@@ -8,7 +8,8 @@ use cursor_usage::state::reading::model_name;
 use cursor_usage::sys::environment::Environment;
 use serde::Serialize;
 
-use super::{Query, projects};
+use super::Query;
+use super::projects::Projects;
 use crate::cost::{Entry, Origin, UNATTRIBUTED, UNKNOWN};
 use crate::sys::usage_error::UsageError;
 
@@ -38,7 +39,8 @@ impl Selection {
             ..Self::default()
         };
         for text in &query.projects {
-            selection.projects.push(projects::find(env, text, all)?);
+            let found = Projects::of(query, all).find(env, text)?;
+            selection.projects.extend(found);
         }
         if let Some(text) = &query.model {
             selection.models = models(text, all)?;

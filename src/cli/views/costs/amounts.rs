@@ -58,6 +58,16 @@ pub fn amount(usd: Usd) -> String {
     }
 }
 
+/// The part of a cost that Cursor bills on top of the plan. A call with no price may belong to it.
+pub fn on_demand(figures: &Figures, whole: Cost) -> Option<String> {
+    let part = Cost {
+        usd: figures.on_demand?,
+        is_estimated: false,
+        ..whole
+    };
+    (!part.is_unknown()).then(|| part.text())
+}
+
 /// The requests that Cursor counted against a plan. They can be fractional.
 pub fn requests(figures: &Figures) -> Option<String> {
     Some(Figure::rounded(figures.requests?.0, 2).to_string())

@@ -16,6 +16,9 @@ use crate::cost::prices::Prices;
 use crate::cost::{UNATTRIBUTED, UNKNOWN};
 use crate::sys::paths::short_path;
 
+/// An export can lack the cost of dozens of models. More than this many are only counted.
+const NAMED_MODELS: usize = 4;
+
 /// Such as `from 2026-12-01 up to 2026-12-31`. `None` for all time.
 pub fn dates(history: &History) -> Option<String> {
     let zone = &history.query.zone;
@@ -43,7 +46,9 @@ pub fn filters(history: &History, project_name: impl Fn(&str) -> String) -> Opti
     let mut parts = Vec::new();
     if !selection.projects.is_empty() {
         let projects = selection.projects.iter().map(|path| project_name(path));
-        parts.push(format!("project {}", Vec::from_iter(projects).join(" or ")));
+        let mut projects = Vec::from_iter(projects);
+        projects.dedup();
+        parts.push(format!("project {}", projects.join(" or ")));
     }
     if let Some(branch) = &selection.branch {
         parts.push(format!("branch {branch}"));
@@ -98,10 +103,14 @@ pub fn about_figures(part: &Subtotal) -> Vec<String> {
     if summary.unpriced_models.is_empty() {
         return notes;
     }
-    let unpriced = names::models(&summary.unpriced_models, ", ");
+    let unpriced = match &summary.unpriced_models {
+        few if few.len() <= NAMED_MODELS => names::models(few, ", "),
+        many => counted(many.len() as u64, "model"),
+    };
     match part.source {
         Host::Claude => notes.push(format!(
-            "The cost leaves out unpriced tokens of {unpriced}."
+            "The cost leaves out unpriced tokens of {}.",
+            names::models(&summary.unpriced_models, ", ")
         )),
         Host::Cursor if Cost::of(summary).is_unknown() => {
             notes = vec!["Cursor gives no cost for these calls, so it is unknown.".into()];

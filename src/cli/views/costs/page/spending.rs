@@ -41,7 +41,7 @@ pub fn of(
         "key": part.source.key(),
         "dates": dates(entries, zone),
         "cost": cost.text(),
-        "on_demand": figures.on_demand.filter(|_| !cost.is_unknown()).map(amounts::amount),
+        "on_demand": amounts::on_demand(figures, cost),
         "requests": amounts::requests(figures),
         "tokens": cost.is_unknown().then(|| abbreviated(figures.total_tokens())),
         "calls": grouped(figures.calls),

@@ -42,7 +42,7 @@ impl FigureColumns {
             kinds.push(Kind::Requests);
         }
         kinds.push(Kind::Cost);
-        if figures.on_demand.is_some() && !Cost::of(total).is_unknown() {
+        if amounts::on_demand(figures, Cost::of(total)).is_some() {
             kinds.push(Kind::OnDemand);
         }
         Self(kinds)
@@ -79,10 +79,7 @@ impl FigureColumns {
             Kind::AllTokens => abbreviated(figures.total_tokens()),
             Kind::Requests => amounts::requests(figures).unwrap_or(NONE.into()),
             Kind::Cost => cost.text(),
-            Kind::OnDemand => match figures.on_demand {
-                Some(usd) if !cost.is_unknown() => amounts::amount(usd),
-                _ => NONE.into(),
-            },
+            Kind::OnDemand => amounts::on_demand(figures, cost).unwrap_or(NONE.into()),
         };
         self.0.iter().map(cell).collect()
     }

@@ -68,8 +68,8 @@ impl<'a> LabelColumns<'a> {
             _ => Column::left(&title).shrinks(28, Cut::End),
         };
         let detail = |detail: &Detail| match detail {
-            Detail::Project => Column::left("Project").shrinks(10, Cut::End).optional(8),
-            Detail::Branch => Column::left("Branch").shrinks(14, Cut::End).optional(7),
+            Detail::Project => Column::left("Project").shrinks(13, Cut::End).optional(8),
+            Detail::Branch => Column::left("Branch").shrinks(16, Cut::End).optional(7),
             Detail::Started => Column::left("Started").optional(9),
         };
         let mut columns = vec![name];

@@ -74,7 +74,7 @@ fn notes(env: &Environment, history: &History, report: &Report, part: &Subtotal)
     notes.extend(captions::about_gaps(env, history, part));
     notes.extend(captions::about_unnamed(report, part.source));
     if report.rows_of(part.source).any(|row| row.folded.is_some()) {
-        notes.push("--all shows every row, and --top N that many.".into());
+        notes.push("Add --all to see every row.".into());
     }
     notes
 }
