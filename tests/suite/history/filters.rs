@@ -152,6 +152,16 @@ fn auto_has_one_name_and_both_hosts_one_total() {
 }
 
 #[test]
+fn a_projects_report_says_what_could_not_be_traced() {
+    let (cursor, _) = Service::of([event(ago(60_000), 5)]).start();
+    WORK.add_to(&cursor);
+    assert_has(&run(&cursor, "--project shop").ok(), &["Left out: $5.00"]);
+    let untraced = run(&cursor, "--project unattributed --by chat").ok();
+    assert_has(&untraced, &["c1", "$5.00"]);
+    assert_lacks(&untraced, &["Left out"]);
+}
+
+#[test]
 fn an_estimate_is_marked() {
     let home = Home::new();
     let newer = Work {

@@ -25,6 +25,7 @@ use anyhow::Result;
 use cursor_usage::hosts::Host;
 use cursor_usage::state::cache::Cache;
 use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::money::Usd;
 
 pub use self::query::{Query, zone};
 pub use self::range::TimeRange;
@@ -33,7 +34,7 @@ pub use self::sources::Progress;
 use self::sources::Sources;
 pub use self::titles::Titles;
 use crate::cost::prices::Prices;
-use crate::cost::{Call, Entry};
+use crate::cost::{Call, Entry, UNATTRIBUTED};
 use crate::ledger::Skipped;
 
 const CURSOR_BASIS: &str = "What Cursor debited, included use too. Only the on-demand part is \
@@ -44,6 +45,8 @@ pub struct History {
     pub range: TimeRange,
     /// What the query found, one host after the other.
     pub entries: Vec<Entry>,
+    /// What `--project` left out only because its project is not known. It may belong there.
+    pub in_no_project: Usd,
     /// What could not be read.
     pub skipped: Skipped,
     pub prices: Prices,
@@ -69,6 +72,7 @@ impl History {
         let mut history = Self {
             range: TimeRange::ALL,
             entries: Vec::new(),
+            in_no_project: Usd::ZERO,
             skipped: opened.skipped,
             prices: opened.prices,
             plan: opened.plan,
@@ -96,14 +100,20 @@ impl History {
             let everything = self.entries_in(TimeRange::ALL)?;
             self.selection = Selection::of(env, &self.query, &everything)?;
         }
-        self.entries = self.entries_in(self.range)?;
+        self.entries = self.sources.entries(self.range, &self.prices)?;
+        if !self.selection.allows_project(UNATTRIBUTED) {
+            let entries = self.entries.iter();
+            let untraced = entries.filter(|entry| &*entry.origin.project == UNATTRIBUTED);
+            self.in_no_project = untraced.map(|entry| entry.figures.cost).sum();
+        }
+        self.selection.keep_own(&mut self.entries);
         Ok(())
     }
 
     /// The entries of any period, with the query's other filters.
     pub fn entries_in(&self, range: TimeRange) -> Result<Vec<Entry>> {
         let mut entries = self.sources.entries(range, &self.prices)?;
-        entries.retain(|entry| self.selection.has(&entry.origin, &entry.model));
+        self.selection.keep_own(&mut entries);
         Ok(entries)
     }
 

@@ -51,18 +51,27 @@ impl Selection {
         Ok(selection)
     }
 
+    pub fn keep_own(&self, entries: &mut Vec<Entry>) {
+        entries.retain(|entry| self.has(&entry.origin, &entry.model));
+    }
+
+    pub fn allows_project(&self, project: &str) -> bool {
+        allows(&self.projects, project)
+    }
+
     pub fn has(&self, origin: &Origin, model: &str) -> bool {
-        let allows = |names: &[String], name: &str| {
-            names.is_empty() || names.iter().any(|allowed| allowed == name)
-        };
         let branch = origin.branch.as_deref().unwrap_or(UNKNOWN);
         let is_the_chat =
             |chat: &ChatId| chat.source == origin.source && *chat.id == *origin.session;
-        allows(&self.projects, &origin.project)
+        self.allows_project(&origin.project)
             && allows(self.branch.as_slice(), branch)
             && allows(&self.models, model)
             && self.chat.as_ref().is_none_or(is_the_chat)
     }
+}
+
+fn allows(names: &[String], name: &str) -> bool {
+    names.is_empty() || names.iter().any(|allowed| allowed == name)
 }
 
 /// The model with exactly this name, or else all that have it as a part.

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::{counted, grouped};
 use jiff::Timestamp;
 
-use super::amounts::Cost;
+use super::amounts::{Cost, amount};
 use super::names;
 use crate::analysis::history::History;
 use crate::analysis::reports::{Grouping, Report, Subtotal};
@@ -155,6 +156,18 @@ pub fn about_unnamed(report: &Report, source: Host) -> Option<String> {
         _ => return None,
     };
     Some(format!("{}: {cause}.", capitalized(&row.key)))
+}
+
+/// Says so if a project's total may lack calls that nothing ties to a project.
+pub fn in_no_project(history: &History) -> Option<String> {
+    if history.in_no_project == Usd::ZERO {
+        return None;
+    }
+    Some(format!(
+        "Left out: {} of calls whose project is not known. `--project {UNATTRIBUTED} --by chat` \
+         lists them.",
+        amount(history.in_no_project)
+    ))
 }
 
 /// The hosts' totals in one sentence, if there are several.

@@ -39,6 +39,7 @@ pub fn render(env: &Environment, history: &History, report: &Report, by_model: b
     let width = terminal::width(env);
     if report.rows.is_empty() {
         let mut lines = vec![captions::nothing_found(env, history)];
+        lines.extend(captions::in_no_project(history));
         lines.extend(captions::skipped(report.skipped.lines));
         return terminal::wrap(&lines.join("\n"), 0, width);
     }
@@ -52,6 +53,9 @@ pub fn render(env: &Environment, history: &History, report: &Report, by_model: b
         sections.push(format!("{heading}\n{table}\n{DIM}{notes}{DIM:#}\n"));
     }
     sections.extend(captions::grand_total(report).map(|total| terminal::heading(&total, width)));
+    if let Some(note) = captions::in_no_project(history) {
+        sections.push(terminal::wrap(&note, 0, width));
+    }
     sections.join("\n")
 }
 
