@@ -1,6 +1,6 @@
 //! An office proxy with its own root certificate. Only Linux takes a root from a variable.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -48,24 +48,29 @@ fn identity(name: &str, issuer: Option<&Identity>) -> anyhow::Result<Identity> {
     Ok((certificate.build(), key))
 }
 
-/// Sends the home's traffic to a proxy that opens each tunnel itself, as an inspecting one does,
-/// and writes its root to `root.pem`. Gives the requests that reached it.
-fn put_behind_proxy(home: &mut Home, releases: &Releases) -> Arc<Mutex<Vec<String>>> {
+/// A server for this name whose root is written to `root.pem`.
+fn tls_server(home: &Home, name: &str) -> SslAcceptor {
     let root = identity("Office root", None).unwrap();
-    let (certificate, key) = identity(HOST, Some(&root)).unwrap();
+    let (certificate, key) = identity(name, Some(&root)).unwrap();
     let mut tls = SslAcceptor::mozilla_intermediate_v5(SslMethod::tls()).unwrap();
-    tls.set_certificate(&certificate)
-        .and(tls.set_private_key(&key))
-        .unwrap();
+    tls.set_certificate(&certificate).unwrap();
+    tls.set_private_key(&key).unwrap();
     home.write("root.pem", root.0.to_pem().unwrap());
+    tls.build()
+}
 
+/// Sends the home's traffic to a proxy that opens each tunnel itself, as an inspecting one does.
+/// Gives the requests that reached it.
+fn put_behind_proxy(home: &mut Home, releases: &Releases) -> Arc<Mutex<Vec<String>>> {
+    let tls = tls_server(home, HOST);
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     home.set(
         "HTTPS_PROXY",
         format!("http://{}", listener.local_addr().unwrap()),
     );
     let requests = Arc::new(Mutex::new(Vec::new()));
-    let (tls, releases, seen) = (tls.build(), releases.clone(), requests.clone());
+    let releases = releases.clone();
+    let seen = requests.clone();
     thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             seen.lock().unwrap().push(read_head(&stream));
@@ -117,4 +122,32 @@ fn loopback_goes_past_it() {
     assert_eq!(cursor.usage()["ok"], true);
     assert_has(&cursor.run(&["update", "--check"]).ok(), &["99.0.0 is out"]);
     assert!(proxied.lock().unwrap().is_empty());
+}
+
+#[test]
+fn a_socks_proxy_carries_a_whole_request() {
+    let mut home = Home::new();
+    let releases = Releases::of(&mut home);
+    releases.announce("v99.0.0", &[]);
+    let tls = tls_server(&home, "localhost");
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let root = home.path("root.pem");
+    home.set("all_proxy", format!("socks5h://{address}"))
+        .set("SSL_CERT_FILE", root);
+    // With a user's name in it, even a loopback address goes through the proxy.
+    let url = format!("https://me@localhost:{}/latest", address.port());
+    home.set("CURSOR_USAGE_UPDATE_URL", url);
+
+    thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        let mut message = [0; 64];
+        // The greeting is answered with "no password", and the request with "connected".
+        for answer in [&[5, 0][..], &[5, 0, 0, 1, 127, 0, 0, 1, 0, 0]] {
+            assert!(stream.read(&mut message).unwrap() > 0);
+            stream.write_all(answer).unwrap();
+        }
+        releases.answer(tls.accept(stream).unwrap());
+    });
+    assert_has(&home.run(&["update", "--check"]).ok(), &["99.0.0 is out"]);
 }
