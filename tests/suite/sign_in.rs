@@ -188,18 +188,24 @@ fn a_browser_login_is_stored_for_its_owner_alone() {
     let cursor = Cursor::signed_out("legacy-requests");
     let (token, polls) = (cursor.token(), AtomicUsize::new(0));
     cursor.handle(POLL, move |_| match polls.fetch_add(1, Ordering::SeqCst) {
-        0 => json!({"status": 404}),
+        0 => json!({"status": 404, "body": "Not found"}),
         _ => json!({"status": 200, "body": {"accessToken": token, "refreshToken": "never-kept"}}),
     });
     let shown = cursor.run(&["login", "--no-browser"]).ok();
-    let query = &cursor.requests(POLL)[0].query;
-    let (uuid, verifier) = query.split_once("&verifier=").unwrap();
+    let polls = cursor.requests(POLL);
+    assert!(
+        polls
+            .iter()
+            .all(|poll| poll.is_post && poll.query.is_empty())
+    );
+    let uuid = polls[0].body["uuid"].as_str().unwrap();
+    let verifier = polls[0].body["verifier"].as_str().unwrap();
     let challenge =
         base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(sha2::Sha256::digest(verifier));
     assert_has(
         &shown,
         &[
-            &format!("/loginDeepControl?challenge={challenge}&{uuid}&mode=login"),
+            &format!("/loginDeepControl?challenge={challenge}&uuid={uuid}&mode=login"),
             "312 of 500",
         ],
     );
@@ -363,4 +369,41 @@ fn the_bot_wall_is_not_taken_for_a_refusal() {
         &cursor.run(&["login", "--no-browser"]).fails(1),
         &["bot wall"],
     );
+}
+
+#[test]
+fn a_server_that_takes_no_post_is_polled_by_get() {
+    for refusal in [404, 405] {
+        let cursor = Cursor::signed_out("pro-bonus");
+        let token = cursor.token();
+        cursor.handle(POLL, move |poll| match poll.is_post {
+            true => json!({"status": refusal, "body": {"message": "no such route"}}),
+            false => json!({"status": 200, "body": {"accessToken": token}}),
+        });
+        assert_has(&cursor.run(&["login", "--no-browser"]).ok(), &["Signed in"]);
+        let [post, get] = &cursor.requests(POLL)[..] else {
+            panic!("one poll of each kind is enough")
+        };
+        assert_has(&get.query, &[post.body["verifier"].as_str().unwrap()]);
+    }
+}
+
+#[test]
+fn the_cursor_clis_sign_in_and_team_are_found_in_a_moved_folder() {
+    let mut cursor = Cursor::signed_out("team-requests");
+    let team_id = scenario("team-requests")["team_id"].clone();
+    cursor.edit("/api/dashboard/teams", |reply| {
+        let teams = reply["teams"].as_array_mut().unwrap();
+        teams.insert(0, json!({"id": 1}));
+    });
+    let auth = json!({"accessToken": cursor.token()});
+    cursor.write("moved/auth.json", auth.to_string());
+    let settings = json!({"authInfo": {"teamId": team_id}});
+    cursor.write("moved/cli-config.json", settings.to_string());
+    let folder = cursor.path("moved");
+    cursor.set("CURSOR_CONFIG_DIR", folder);
+
+    assert_eq!(cursor.usage()["authSource"], "cursor-cli");
+    let breakdown = cursor.run(&["breakdown", "--json"]).json();
+    assert_eq!(breakdown["teamId"], team_id.to_string());
 }

@@ -1,3 +1,5 @@
+//! `cursor-usage breakdown`.
+
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -7,8 +9,14 @@ use crate::analysis::answer::failure_json;
 use crate::refresh::account;
 use crate::views::{self, terminal};
 
+const EXAMPLES: &str = "\
+Examples:
+  cursor-usage breakdown         Which models used up this cycle
+  cursor-usage breakdown --json  The same, for a script";
+
 /// Show this Cursor cycle's cost, requests and tokens by model
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Breakdown {
     /// Print JSON
     #[arg(long)]

@@ -1,3 +1,5 @@
+//! `cursor-usage login`.
+
 use std::io::{IsTerminal, Read, stdin};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -10,8 +12,15 @@ use crate::cursor::credentials::browser::BrowserLogin;
 use crate::refresh::login;
 use crate::views::{self, terminal};
 
+const EXAMPLES: &str = "\
+Examples:
+  cursor-usage login                      Sign in through the browser
+  cursor-usage login --no-browser         Print the address, to open on any device
+  cursor-usage login --stdin < token.txt  Use a token that you already have";
+
 /// Sign in to Cursor through any browser, for when the editor's sign-in cannot be used
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Login {
     /// Read a token, or the WorkosCursorSessionToken cookie, from standard input instead
     #[arg(long, visible_alias = "with-token", alias = "token-stdin")]
@@ -20,7 +29,8 @@ pub struct Login {
     #[arg(long, conflicts_with = "stdin")]
     no_browser: bool,
     /// How long to wait for the sign-in
-    #[arg(long, value_name = "SECONDS", default_value_t = login::DEFAULT_PATIENCE_SECONDS, value_parser = 1..=3600)]
+    #[arg(long, value_name = "SECONDS", value_parser = 1..=3600)]
+    #[arg(default_value_t = login::TIMEOUT_SECONDS)]
     timeout: i64,
 }
 
@@ -64,5 +74,8 @@ fn from_stdin() -> Result<Token> {
         stdin().take(64 << 10).read_to_end(&mut bytes)?;
         encoding_rs::UTF_8.decode(&bytes).0.into_owned()
     };
-    Token::parse(&text).context("standard input holds no Cursor token; give the value of the WorkosCursorSessionToken cookie")
+    Token::parse(&text).context(
+        "standard input holds no Cursor token; give the value of the WorkosCursorSessionToken \
+         cookie",
+    )
 }

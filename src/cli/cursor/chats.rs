@@ -16,13 +16,25 @@ use serde_json::Value;
 use super::editor;
 use crate::sys::{fields, settings};
 
-#[derive(Clone, Debug, Default)]
-pub struct EditorChat {
-    /// The user's text, made safe for a terminal. It must never be stored.
-    pub title: Option<String>,
-    pub folder: Option<String>,
-    /// Only a subagent has one.
+/// Subagents can start subagents. A longer line of them is taken for a loop.
+const DEEPEST_SUBAGENT: usize = 16;
+
+/// Where a chat belongs.
+pub struct Lineage {
+    pub id: String,
+    /// For a subagent, the chat that the user started.
     pub parent: Option<String>,
+    /// The folder of the chat that the user started, or else the nearest that is known.
+    pub folder: Option<String>,
+}
+
+#[derive(Default)]
+struct EditorChat {
+    /// The user's text, made safe for a terminal. It must never be stored.
+    title: Option<String>,
+    folder: Option<String>,
+    /// Only a subagent has one.
+    parent: Option<String>,
 }
 
 pub struct EditorChats {
@@ -67,8 +79,30 @@ impl EditorChats {
         })
     }
 
+    /// Gives `None` for a chat that the editor does not have.
+    pub fn lineage(&self, id: &str) -> Option<Lineage> {
+        let own = self.find(id)?;
+        let mut lineage = Lineage {
+            id: id.into(),
+            parent: None,
+            folder: own.folder,
+        };
+        let mut next = own.parent;
+        for _ in 0..DEEPEST_SUBAGENT {
+            let Some(parent) = next else {
+                return Some(lineage);
+            };
+            let above = self.find(&parent).unwrap_or_default();
+            lineage.parent = Some(parent);
+            lineage.folder = above.folder.or(lineage.folder);
+            next = above.parent;
+        }
+        lineage.parent = None;
+        Some(lineage)
+    }
+
     /// Looks in the newest layout first, and in the older ones for whatever is still missing.
-    pub fn find(&self, id: &str) -> Option<EditorChat> {
+    fn find(&self, id: &str) -> Option<EditorChat> {
         let mut found = None;
         for layout in [Self::in_table, Self::in_old_list, Self::in_whole_chat] {
             let Some(header) = layout(self, id) else {

@@ -1,31 +1,18 @@
-//! Asking Cursor as the account that the current reading belongs to.
-
-use std::time::Instant;
+//! Asking Cursor about the account that the current reading belongs to.
 
 use anyhow::Result;
-use cursor_usage::state::cache::Cache;
 use cursor_usage::sys::environment::Environment;
 
 use super::plan::{self, Freshness};
-use crate::cursor::dashboard::breakdown::{self, Breakdown, Scope};
-use crate::cursor::dashboard::{Dashboard, Hosts, TIME_LIMIT};
-
-/// Does some work as the account that the current reading belongs to.
-pub fn with_account<T>(
-    env: &Environment,
-    work: impl FnOnce(&Dashboard, Scope, &Cache) -> Result<T>,
-) -> Result<T> {
-    let current = plan::current(env, Freshness::Recent)?;
-    let (credential, cache) = (current.credential()?, &current.cache);
-    let dashboard = Dashboard {
-        hosts: &Hosts::new(env)?,
-        credential,
-        deadline: Instant::now() + TIME_LIMIT,
-    };
-    work(&dashboard, Scope::of(&dashboard, cache)?, cache)
-}
+use crate::cursor::dashboard::breakdown::{self, Breakdown};
+use crate::cursor::dashboard::team::Whose;
+use crate::cursor::dashboard::{Dashboard, Servers};
 
 /// This cycle's use by model.
 pub fn breakdown(env: &Environment) -> Result<Breakdown> {
-    with_account(env, breakdown::fetch)
+    let current = plan::current(env, Freshness::Recent)?;
+    let servers = Servers::new(env)?;
+    let dashboard = Dashboard::new(&servers, current.credential()?);
+    let whose = Whose::find(&dashboard, &current.cache, None)?;
+    breakdown::fetch(&dashboard, whose, current.reading()?)
 }

@@ -2,18 +2,17 @@
 
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::printable;
+use cursor_usage::units::tokens::Tokens;
 use jiff::Timestamp;
 use serde_json::Value;
 
-pub fn signed(value: &Value) -> Option<f64> {
-    let number = value
-        .as_f64()
-        .or_else(|| value.as_str()?.trim().parse().ok());
-    number.filter(|number| number.abs() < 1e16)
-}
-
+/// A number that is neither negative nor absurdly large.
 pub fn number(value: &Value) -> Option<f64> {
-    signed(value).filter(|number| *number >= 0.0)
+    let number = match value {
+        Value::String(text) => text.trim().parse().ok(),
+        other => other.as_f64(),
+    };
+    number.filter(|number| (0.0..1e16).contains(number))
 }
 
 pub fn positive(value: &Value) -> Option<f64> {
@@ -27,6 +26,17 @@ pub fn id(value: &Value) -> Option<u64> {
 /// A count in a dashboard reply, which leaves zeros out.
 pub fn count(value: &Value) -> u64 {
     number(value).unwrap_or(0.0) as u64
+}
+
+/// The four counts of tokens in a call, or in a sum of calls.
+pub fn tokens(usage: &Value) -> Tokens {
+    Tokens {
+        input: count(&usage["inputTokens"]),
+        output: count(&usage["outputTokens"]),
+        cache_write: count(&usage["cacheWriteTokens"]),
+        cache_write_1h: 0,
+        cache_read: count(&usage["cacheReadTokens"]),
+    }
 }
 
 pub fn cents(value: &Value) -> Option<Usd> {

@@ -1,94 +1,68 @@
-//! This cycle's use by model.
+//! This cycle's use by model, as a table.
 
 use anstyle::Style;
+use cursor_usage::state::reading::model_name;
 use cursor_usage::units::money::Usd;
-use cursor_usage::units::text::Figure;
+use cursor_usage::units::text::{Figure, abbreviated};
 
-use super::costs::report::compact;
 use super::table::{Column, Cut, Table};
 use super::terminal::{BOLD, DIM, heading, wrap};
-use crate::cursor::dashboard::breakdown::Breakdown;
+use crate::cursor::dashboard::breakdown::{Breakdown, ModelUse};
 
 pub fn render(breakdown: &Breakdown, width: usize) -> String {
-    let Breakdown {
-        models,
-        total_cost_dollars: total,
-        ..
-    } = breakdown;
-    if models.is_empty() {
+    if breakdown.models.is_empty() {
         return "Cursor reports no usage by model for this cycle.".into();
     }
-    let requests = models
-        .iter()
-        .filter_map(|model| Some(model.requests?.0))
-        .reduce(|a, b| a + b);
-    let mut columns = vec![Column::left("Model").shrinks(22, Cut::End)];
-    columns.extend(requests.map(|_| Column::right("Requests").optional(5)));
-    let counts = [
-        ("Input", 1),
-        ("Output", 4),
-        ("Cache wr", 2),
-        ("Cache rd", 3),
-    ];
-    columns.extend(counts.map(|(title, order)| Column::right(title).optional(order)));
-    columns.extend([Column::right("Cost"), Column::right("Share")]);
-
-    let cells = |label: &str, counted: Option<Figure>, tokens: [u64; 4], cost: Usd| {
-        let mut cells = vec![label.to_owned()];
-        cells.extend(requests.map(|_| counted.map_or("-".into(), |count| count.to_string())));
-        cells.extend(tokens.map(compact));
-        cells.extend([
-            cost.to_string(),
-            format!("{}%", Figure::rounded(cost.percent_of(*total), 0)),
-        ]);
-        cells
-    };
-    let mut table = Table::new(columns);
-    for model in models {
-        let label = if model.model == "default" {
-            "Auto"
-        } else {
-            &model.model
-        };
-        let tokens = [
-            model.input_tokens,
-            model.output_tokens,
-            model.cache_write_tokens,
-            model.cache_read_tokens,
-        ];
-        let share = model.cost_dollars.percent_of(*total) / 100.0;
-        table.row(
-            cells(label, model.requests, tokens, model.cost_dollars),
-            Style::new(),
-            Some(share),
-        );
+    let total = breakdown.total();
+    let mut table = Table::new(columns(&total));
+    for model in &breakdown.models {
+        let bar = share_pct(model, &total).map(|pct| pct / 100.0);
+        table.row(cells(model, &total), Style::new(), bar);
     }
     table.rule();
-    let tokens = [
-        breakdown.total_input_tokens,
-        breakdown.total_output_tokens,
-        breakdown.total_cache_write_tokens,
-        breakdown.total_cache_read_tokens,
-    ];
-    table.row(
-        cells(
-            "Total",
-            requests.map(|sum| Figure::rounded(sum, 2)),
-            tokens,
-            *total,
-        ),
-        BOLD,
-        None,
-    );
-    let note = wrap(
-        "Cost is what you consumed, included usage too. It is not a bill.",
-        0,
-        width,
-    );
+    table.row(cells(&total, &total), BOLD, None);
+
+    let mut note = "Cost is what you consumed, included usage too. It is not a bill.".to_owned();
+    if breakdown.models.iter().any(|model| model.cost.is_none()) {
+        note += " The total leaves out the models whose cost Cursor does not give.";
+    }
     format!(
         "{}\n{}\n{DIM}{}{DIM:#}",
         heading("Your Cursor usage this cycle", width),
         table.render(width),
-        note.trim_end()
+        wrap(&note, 0, width).trim_end()
     )
+}
+
+fn columns(total: &ModelUse) -> Vec<Column> {
+    let mut columns = vec![Column::left("Model").shrinks(22, Cut::End)];
+    if total.requests.is_some() {
+        columns.push(Column::right("Requests").optional(5));
+    }
+    columns.extend([
+        Column::right("Input").optional(1),
+        Column::right("Output").optional(4),
+        Column::right("Cache wr").optional(2),
+        Column::right("Cache rd").optional(3),
+        Column::right("Cost"),
+        Column::right("Share"),
+    ]);
+    columns
+}
+
+fn cells(model: &ModelUse, total: &ModelUse) -> Vec<String> {
+    let mut cells = vec![model_name(&model.model).to_owned()];
+    if total.requests.is_some() {
+        let requests = model.requests.map(|count| Figure::rounded(count, 2));
+        cells.push(requests.map_or("-".into(), |count| count.to_string()));
+    }
+    cells.extend(model.tokens.counts().map(abbreviated));
+    cells.push(model.cost.as_ref().map_or("unknown".into(), Usd::to_string));
+    let share = share_pct(model, total).map(|pct| Figure::rounded(pct, 0));
+    cells.push(share.map_or("-".into(), |pct| format!("{pct}%")));
+    cells
+}
+
+fn share_pct(model: &ModelUse, total: &ModelUse) -> Option<f64> {
+    Some(model.cost?.percent_of(total.cost?))
 }

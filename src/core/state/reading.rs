@@ -11,6 +11,8 @@ use crate::units::period::Period;
 pub const AUTO_MODEL: &str = "default";
 /// How the ids of Cursor's own models start.
 const OWN_MODELS: [&str; 2] = ["composer", "cursor-"];
+/// How the membership of a unified account starts.
+pub const UNIFIED: &str = "unified_";
 /// From this percent of a cap, it is nearly spent.
 const NEAR_CAP_PCT: f64 = 90.0;
 
@@ -113,6 +115,12 @@ impl Reading {
     /// Whether some of the allowance is known to be used.
     pub fn shows_usage(&self) -> bool {
         self.used_pct().is_some_and(|pct| pct > 0.0)
+    }
+
+    /// Whether the allowance is shared with Grok. Such accounts are on Billing V2.
+    pub fn is_unified(&self) -> bool {
+        let membership = self.membership.as_deref();
+        membership.is_some_and(|name| name.starts_with(UNIFIED))
     }
 
     pub fn exhausted(&self) -> bool {

@@ -83,7 +83,7 @@ fn a_call_that_arrives_between_pages_shifts_nothing() {
 fn a_long_history_keeps_the_windows_before_a_failure() {
     let small = |n: i64| json!({"timestamp": ago(n * DAY / 8).to_string(), "chargedCents": 100});
     let service = Service {
-        replies_left: Some(8),
+        replies_left: Some(9),
         ..Service::of((1..=10_001).map(small))
     };
     let (cursor, service) = service.start();
@@ -93,7 +93,7 @@ fn a_long_history_keeps_the_windows_before_a_failure() {
     service.lock().unwrap().replies_left = None;
     assert_eq!(totals(&cursor), (10_001, 10_001.0));
     assert_ne!(
-        cursor.requests(EVENTS)[9].body["startDate"],
+        cursor.requests(EVENTS)[10].body["startDate"],
         cursor.requests(EVENTS)[0].body["startDate"]
     );
 }
@@ -134,7 +134,7 @@ fn a_cost_falls_back_to_the_list_price_and_is_never_made_up() {
         event(0, 3).with("timestamp", ()),
     ])
     .start();
-    let costs = json!({"listed": 2, "shown": 1000.5, "silent": 0, "composer-2.5": 3});
+    let costs = json!({"listed": 2, "shown": 1000.5, "silent": null, "composer-2.5": 3});
     assert_eq!(cost_by(&cursor, "model"), costs);
     assert_eq!(cost_by(&cursor, "day")["unknown"], 3);
     assert_has(

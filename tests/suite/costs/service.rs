@@ -50,6 +50,9 @@ pub struct Service {
     pub replies_left: Option<usize>,
     /// Turns up once the first page has been sent.
     pub late: Option<Value>,
+    /// The numbers of the requests, from 1, that are answered with `{}` whatever they ask.
+    pub blank_replies: Vec<usize>,
+    pub requests: usize,
 }
 
 pub type Shared = Arc<Mutex<Service>>;
@@ -75,6 +78,10 @@ impl Service {
         match &mut self.replies_left {
             Some(0) => return json!({"status": 503}),
             left => *left = left.map(|left| left - 1),
+        }
+        self.requests += 1;
+        if self.blank_replies.contains(&self.requests) {
+            return json!({"status": 200, "body": {}});
         }
         let body = match request.path.as_str() {
             EVENTS => Some(self.events(&request.body)),

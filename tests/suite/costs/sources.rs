@@ -182,7 +182,7 @@ fn pruning_keeps_a_chat_until_the_ledger_has_its_workspace() {
     cursor.run(&["refresh"]).ok();
     assert!(!cursor.path(LEDGER).exists());
     cursor.write(LEDGER, "not a database, but long enough to be one");
-    cursor.write(".cursor-usage/chats/placeless.json", "{}");
+    cursor.write(".cursor-usage/chats/0123456789abcdef.json", "{}");
     assert_has(&prune_a_month_later(&cursor).fails(1), &["ledger.db"]);
     assert_eq!(chat_files(&cursor).len(), 2);
     fs::remove_file(cursor.path(LEDGER)).unwrap();

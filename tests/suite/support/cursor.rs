@@ -47,6 +47,7 @@ pub fn token(subject: &str, seconds_left: i64) -> String {
 
 #[derive(Clone, Debug)]
 pub struct Request {
+    pub is_post: bool,
     pub path: String,
     pub query: String,
     pub body: Value,
@@ -196,6 +197,7 @@ fn answer(mut incoming: tiny_http::Request, state: &Mutex<State>) {
         .unwrap_or((incoming.url(), ""));
     let header = |h: &tiny_http::Header| (h.field.to_string().to_lowercase(), h.value.to_string());
     let request = Request {
+        is_post: *incoming.method() == tiny_http::Method::Post,
         path: path.into(),
         query: query.into(),
         headers: incoming.headers().iter().map(header).collect(),
@@ -222,9 +224,7 @@ fn answer(mut incoming: tiny_http::Request, state: &Mutex<State>) {
         && !carries("authorization", token)
     {
         json!({"status": 401, "body": {"error": "not_authenticated"}})
-    } else if *incoming.method() == tiny_http::Method::Post
-        && !request.headers.contains_key("origin")
-    {
+    } else if request.is_post && !public && !request.headers.contains_key("origin") {
         json!({"status": 403, "body": {"error": "Invalid origin for state-changing request"}})
     } else {
         handler.map_or(listed, |handler| handler(&request))

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use cursor_usage::hosts::cursor::cli_folder;
 use cursor_usage::state::cache::Failure;
 use cursor_usage::sys::environment::{Environment, Platform};
 use cursor_usage::sys::jsonc;
@@ -9,10 +10,6 @@ use cursor_usage::sys::jsonc;
 use super::{Credential, SignIn, unreadable};
 use crate::cursor::editor::config_folder;
 use crate::sys::fields;
-
-fn cli_folder(env: &Environment) -> PathBuf {
-    env.home.join(".cursor")
-}
 
 /// The `auth.json` in the platform's usual place, or else the one beside the CLI's settings.
 pub fn auth_file(env: &Environment) -> Option<PathBuf> {

@@ -43,37 +43,28 @@ impl Token {
     /// Takes a bare token, `<id>::<token>`, or a whole Cookie header.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '"' | '\u{feff}'));
-        let value = percent_decode_str(cookie_value(text, COOKIE).unwrap_or(text))
-            .decode_utf8()
-            .ok()?;
-        let (named_id, secret) = value
-            .rsplit_once("::")
-            .map_or((None, &*value), |(id, s)| (Some(id), s));
-        // It goes into a header.
-        if !secret
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.=".contains(&byte))
-        {
+        let value = cookie_value(text, COOKIE).unwrap_or(text);
+        let value = percent_decode_str(value).decode_utf8().ok()?;
+        let (given_id, secret) = value.rsplit_once("::").unwrap_or(("", &value));
+        // It goes into a header, so it must hold nothing that could end one.
+        let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.=".contains(&byte);
+        if !secret.bytes().all(is_safe) {
             return None;
         }
         let claims = claims(secret).unwrap_or_default();
-        let subject = claims["sub"]
-            .as_str()
-            .or(named_id)
-            .filter(|subject| !subject.is_empty())?;
-        let tail = subject
-            .rsplit('|')
-            .next()
-            .filter(|tail| tail.starts_with("user_"));
+        let subject = claims["sub"].as_str().unwrap_or(given_id);
+        if subject.is_empty() {
+            return None;
+        }
+        let expiry = claims["exp"].as_f64();
         Some(Self {
             secret: Secret::new(secret),
-            user_id: tail.unwrap_or(subject).into(),
-            expires_at: claims["exp"]
-                .as_f64()
-                .and_then(|exp| Timestamp::from_second(exp as i64).ok()),
+            user_id: user_id(subject).into(),
+            expires_at: expiry.and_then(|second| Timestamp::from_second(second as i64).ok()),
         })
     }
 
+    /// A token in its last minute counts as expired.
     pub fn expired(&self, now: Timestamp) -> bool {
         self.expires_at.is_some_and(|at| at <= after(now, MINUTE))
     }
@@ -81,6 +72,14 @@ impl Token {
     pub fn cookie(&self) -> Secret {
         let id = utf8_percent_encode(&self.user_id, ID_ESCAPES);
         Secret(format!("{COOKIE}={id}%3A%3A{}", self.secret.expose()))
+    }
+}
+
+/// `auth0|user_01` is `user_01`. Where the end is no such id, Cursor takes the whole subject.
+fn user_id(subject: &str) -> &str {
+    match subject.rsplit_once('|') {
+        Some((_provider, id)) if id.starts_with("user_") => id,
+        _ => subject,
     }
 }
 
@@ -94,5 +93,5 @@ pub fn cookie_value<'a>(header: &'a str, name: &str) -> Option<&'a str> {
     pairs
         .filter_map(|pair| pair.trim().split_once('='))
         .find(|(key, _)| *key == name)
-        .map(|p| p.1)
+        .map(|(_, value)| value)
 }

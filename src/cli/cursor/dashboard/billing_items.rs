@@ -1,83 +1,103 @@
-//! The calls of an account that has been moved to Billing V2.
+//! The calls of an account that has been moved to Billing V2, Cursor's second list of calls.
 
 use std::collections::HashSet;
 
 use cursor_usage::state::cache::{Cause, Failure};
 use cursor_usage::units::money::Usd;
+use cursor_usage::units::tokens::Tokens;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::events::{Event, Events, PAGE_LIMIT, Window, endless, rows};
-use super::{Answer, unknown_shape};
-use crate::cost::UNKNOWN;
-use crate::sys::fields::{count, name, number, time};
+use super::calls::{Batch, CallList, ListedCall, Row, Window, model_id, rows_in};
+use super::paging::{List, PAGE_LIMIT, endless};
+use crate::sys::fields::{count, name, positive, time};
 
-impl Events<'_> {
+impl CallList<'_> {
     /// The window may not be longer than 31 days.
-    pub fn billing_items(&self, window: &Window) -> Answer<Vec<Event>> {
-        let [start, end] = [window.start, window.end].map(|time| {
-            format!(
-                "{:.3}",
-                Timestamp::from_millisecond(time).unwrap_or_default()
-            )
-        });
-        let (mut events, mut seen, mut cursor) = (Vec::new(), HashSet::new(), None::<String>);
+    pub(super) fn billing_items(&self, window: &Window) -> Result<Batch, Failure> {
+        let list = List {
+            rows: self.billing_rows(window)?,
+            cut_short: None,
+        };
+        Ok(Batch {
+            from_billing_v2: true,
+            ..Batch::of(window.clone(), list)
+        })
+    }
+
+    fn billing_rows(&self, window: &Window) -> Result<Vec<Row>, Failure> {
+        let mut rows = Vec::new();
+        let mut seen_ids = HashSet::new();
+        let mut bookmark = String::new();
         for _ in 0..PAGE_LIMIT {
-            let mut query = vec![
-                ("scope", "user"),
-                ("startTime", &start),
-                ("endTime", &end),
-                ("pageSize", "100"),
-            ];
-            query.extend(cursor.as_deref().map(|cursor| ("cursor", cursor)));
-            let reply = self
-                .call()
-                .get("/api/dashboard/v2/query-billing-items", &query)?;
-            let items = rows(&reply, "data", "pagination")?;
+            let reply = self.billing_page(window, &bookmark)?;
+            let items = rows_in(&reply, "data", "pagination")?;
             (self.progress)(items.len());
             for item in items {
                 let id = &item["billingItemId"];
-                if id.is_null() || seen.insert(id.to_string()) {
-                    events.extend(Some(event(item)?).filter(|event| event.is_in(window)));
+                if id.is_null() || seen_ids.insert(id.to_string()) {
+                    rows.push(read_item(item));
                 }
             }
-            match reply["pagination"]["nextCursor"]
-                .as_str()
-                .filter(|next| !next.is_empty())
-            {
-                None => return Ok(events),
-                next if next == cursor.as_deref() => break,
-                next => cursor = next.map(Into::into),
+            match reply["pagination"]["nextCursor"].as_str() {
+                None | Some("") => return Ok(rows),
+                Some(next) if next == bookmark => break,
+                Some(next) => bookmark = next.into(),
             }
         }
         Err(endless())
     }
+
+    /// `bookmark` is empty for the first page.
+    fn billing_page(&self, window: &Window, bookmark: &str) -> Result<Value, Failure> {
+        let start = iso_time(window.start);
+        let end = iso_time(window.end);
+        let mut query = vec![
+            ("scope", "user"),
+            ("startTime", &start),
+            ("endTime", &end),
+            ("pageSize", "100"),
+        ];
+        if !bookmark.is_empty() {
+            query.push(("cursor", bookmark));
+        }
+        let dashboard = self.dashboard.with_new_time_limit();
+        dashboard.get("/api/dashboard/v2/query-billing-items", &query)
+    }
 }
 
-/// Whether this is how the service answers an account that it does not serve.
+/// Whether this is how Billing V2 answers an account that it does not serve.
 pub fn is_refusal(failure: &Failure) -> bool {
     // A failure with status 200 is the web page, which a route that does not exist serves.
     failure.cause == Cause::SessionExpired || matches!(failure.status, Some(200 | 400 | 404))
 }
 
-fn event(item: &Value) -> Answer<Event> {
-    let (time, pricing) = (time(&item["eventTime"]), &item["pricing"]);
-    let model = name(&item["displayExtras"]["model"]).or_else(|| name(&item["product"]));
+fn iso_time(milliseconds: i64) -> String {
+    let time = Timestamp::from_millisecond(milliseconds).unwrap_or_default();
+    format!("{time:.3}")
+}
+
+fn read_item(item: &Value) -> Row {
+    let pricing = &item["pricing"];
     let in_dollars = name(&pricing["currency"]).is_none_or(|code| code.eq_ignore_ascii_case("USD"));
     // Included use is listed at 0, which says nothing of how much of the plan it took.
-    let cost = number(&pricing["contracted"]).filter(|dollars| in_dollars && *dollars > 0.0);
-    if time.is_none() && model.is_none() && cost.is_none() {
-        return Err(unknown_shape("a billing item with no time, model or cost"));
-    }
-    let tokens = ["prompt", "completion", "cache-write", "cached-prompt"];
-    Ok(Event {
-        time: time.map(|time| time.as_millisecond()),
-        model: model.unwrap_or_else(|| UNKNOWN.into()),
+    let dollars = positive(&pricing["contracted"]).filter(|_| in_dollars);
+    let usage = &item["usage"];
+    let call = ListedCall {
+        time: time(&item["eventTime"]).map(|time| time.as_millisecond()),
+        model: model_id(name(&item["displayExtras"]["model"]).or_else(|| name(&item["product"]))),
         chat: None,
-        tokens: tokens.map(|kind| count(&item["usage"][format!("{kind}-text-tokens")])),
-        cost: cost.map(Usd::from_dollars),
-        on_demand: cost.is_some() && item["usageType"] != "included",
+        tokens: Tokens {
+            input: count(&usage["prompt-text-tokens"]),
+            output: count(&usage["completion-text-tokens"]),
+            cache_write: count(&usage["cache-write-text-tokens"]),
+            cache_write_1h: 0,
+            cache_read: count(&usage["cached-prompt-text-tokens"]),
+        },
+        cost: dollars.map(Usd::from_dollars),
+        on_demand: dollars.is_some() && item["usageType"] != "included",
         max_mode: false,
         charged: true,
-    })
+    };
+    call.into_row()
 }

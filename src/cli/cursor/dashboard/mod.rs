@@ -1,13 +1,17 @@
-//! Cursor's dashboard service. Its endpoints are undocumented, so replies are read leniently and a
-//! shape that we do not know is a failure, never a zero.
+//! Cursor's dashboard service.
+//!
+//! Its endpoints are undocumented, so replies are read leniently. A shape that we do not know is
+//! a failure, never a zero.
 
 mod billing_items;
 pub mod breakdown;
+pub mod calls;
 mod decision;
-pub mod events;
-pub mod fetch;
 pub mod history;
-mod verdict;
+mod paging;
+pub mod plan;
+mod reply;
+pub mod team;
 
 use std::time::{Duration, Instant};
 
@@ -16,27 +20,27 @@ use cursor_usage::state::cache::{Cause, Failure};
 use cursor_usage::sys::environment::Environment;
 use serde_json::Value;
 
-use super::credentials::{Credential, Credentials};
+use super::credentials::Credential;
 use crate::sys::http;
 
-/// For all the calls behind one reading.
+/// For all the requests behind one reading of the plan, or for one page of calls.
 pub const TIME_LIMIT: Duration = Duration::from_secs(8);
-const ORIGIN: &str = "https://cursor.com";
+const SITE: &str = "https://cursor.com";
+const API: &str = "https://api2.cursor.sh";
 
-pub type Answer<T = Value> = std::result::Result<T, Failure>;
-
+/// The addresses of Cursor's two servers.
 #[derive(Clone)]
-pub struct Hosts {
+pub struct Servers {
     pub site: String,
     pub api: String,
 }
 
-impl Hosts {
+impl Servers {
     pub fn new(env: &Environment) -> Result<Self> {
         let Some(url) = env.variable("CURSOR_USAGE_API_URL") else {
             return Ok(Self {
-                site: ORIGIN.into(),
-                api: "https://api2.cursor.sh".into(),
+                site: SITE.into(),
+                api: API.into(),
             });
         };
         ensure!(
@@ -50,94 +54,75 @@ impl Hosts {
             api: url.into(),
         })
     }
-
-    /// Does the work as each signed-in user in turn, until Cursor accepts one. Also gives which.
-    pub fn as_user<T>(
-        &self,
-        credentials: &Credentials,
-        deadline: Instant,
-        mut work: impl FnMut(usize, &Dashboard) -> Answer<T>,
-    ) -> (usize, Answer<T>) {
-        let mut outcome = (0, Err(credentials.absence()));
-        for (index, credential) in credentials.usable.iter().enumerate() {
-            outcome = (
-                index,
-                work(
-                    index,
-                    &Dashboard {
-                        hosts: self,
-                        credential,
-                        deadline,
-                    },
-                ),
-            );
-            if !outcome.1.as_ref().is_err_and(Failure::needs_login) {
-                break;
-            }
-        }
-        outcome
-    }
 }
 
 /// The service, as one user sees it until a deadline.
 #[derive(Clone, Copy)]
 pub struct Dashboard<'a> {
-    pub hosts: &'a Hosts,
+    pub servers: &'a Servers,
     pub credential: &'a Credential,
     pub deadline: Instant,
 }
 
-impl Dashboard<'_> {
-    pub fn get(&self, path: &str, query: &[(&str, &str)]) -> Answer {
-        let url = format!("{}{path}", self.hosts.site);
+impl<'a> Dashboard<'a> {
+    /// The time limit starts now.
+    pub fn new(servers: &'a Servers, credential: &'a Credential) -> Self {
+        Self {
+            servers,
+            credential,
+            deadline: Instant::now() + TIME_LIMIT,
+        }
+    }
+
+    fn with_new_time_limit(&self) -> Self {
+        Self::new(self.servers, self.credential)
+    }
+
+    pub fn get(&self, path: &str, query: &[(&str, &str)]) -> Result<Value, Failure> {
+        let url = format!("{}{path}", self.servers.site);
         let request = self
             .agent(&url)?
             .get(&url)
-            .query_pairs(query.iter().copied());
-        verdict::of(
-            request
-                .header("Cookie", self.credential.token.cookie().expose())
-                .call(),
-        )
+            .query_pairs(query.iter().copied())
+            .header("Cookie", self.credential.token.cookie().expose());
+        reply::read(request.call())
     }
 
-    pub fn post(&self, path: &str, body: &Value) -> Answer {
-        let url = format!("{}{path}", self.hosts.site);
-        let request = self.agent(&url)?.post(&url).header("Origin", ORIGIN);
-        let request = request.header("Cookie", self.credential.token.cookie().expose());
-        verdict::of(
-            request
-                .content_type("application/json")
-                .send(body.to_string()),
-        )
+    fn post(&self, path: &str, body: &Value) -> Result<Value, Failure> {
+        let url = format!("{}{path}", self.servers.site);
+        let request = self
+            .agent(&url)?
+            .post(&url)
+            .header("Origin", SITE)
+            .header("Cookie", self.credential.token.cookie().expose())
+            .content_type("application/json");
+        reply::read(request.send(body.to_string()))
     }
 
-    /// Cursor's second host has twins of the two main endpoints.
-    fn get_twin(&self, path: &str) -> Answer {
-        let url = format!("{}{path}", self.hosts.api);
+    /// Asks the second server, which has copies of the two main endpoints.
+    fn get_from_api(&self, path: &str) -> Result<Value, Failure> {
+        let url = format!("{}{path}", self.servers.api);
         let bearer = format!("Bearer {}", self.credential.token.secret.expose());
-        verdict::of(
-            self.agent(&url)?
-                .get(&url)
-                .header("Authorization", bearer)
-                .call(),
-        )
+        let request = self.agent(&url)?.get(&url).header("Authorization", bearer);
+        reply::read(request.call())
     }
 
-    fn agent(&self, url: &str) -> Answer<ureq::Agent> {
-        let left = self
-            .deadline
-            .checked_duration_since(Instant::now())
-            .ok_or_else(verdict::timed_out)?;
-        Ok(http::config(url, left)
-            .accept("application/json")
-            .build()
-            .new_agent())
+    fn agent(&self, url: &str) -> Result<ureq::Agent, Failure> {
+        let Some(time_left) = self.deadline.checked_duration_since(Instant::now()) else {
+            return Err(reply::timed_out());
+        };
+        let config = http::config(url, time_left).accept("application/json");
+        Ok(config.build().new_agent())
     }
 }
 
-pub fn unknown_shape(what: &str) -> Failure {
+fn unknown_shape(what: &str) -> Failure {
     let message =
         format!("Cursor's reply has a shape that is not known ({what}); try `cursor-usage update`");
     Failure::new(Cause::UnknownShape, message)
+}
+
+/// A failure that is likely to pass by itself.
+fn outage(what: &str) -> Failure {
+    Failure::new(Cause::Outage, format!("{what}; try again later"))
 }

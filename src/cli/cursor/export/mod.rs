@@ -19,7 +19,7 @@ use cursor_usage::units::text::printable;
 use cursor_usage::units::tokens::Tokens;
 
 use self::columns::{Column, Columns};
-use crate::cost::{Call, Entry, Origin, Pricing, UNKNOWN};
+use crate::cost::{Call, Origin, Pricing, UNKNOWN};
 
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 /// The header may come after a title or a few notes.
@@ -28,7 +28,6 @@ const HEADER_WITHIN: usize = 20;
 pub struct Export {
     /// In order of time. Calls that were not charged are left out.
     pub calls: Vec<Call>,
-    pub entries: Vec<Entry>,
     pub warnings: Vec<String>,
 }
 
@@ -41,11 +40,7 @@ pub fn read(path: &Path) -> Result<Export> {
     if calls.is_empty() {
         warnings.push(format!("{name} lists no calls that were charged"));
     }
-    Ok(Export {
-        entries: Entry::sum_up(&calls),
-        calls,
-        warnings,
-    })
+    Ok(Export { calls, warnings })
 }
 
 fn parse(bytes: &[u8]) -> Result<Vec<Call>> {
@@ -167,7 +162,12 @@ impl Row<'_> {
             ..Call::new(origins.of(self.text(Column::User)), model)
         };
         self.add_tokens(&mut call)?;
-        if let Some(dollars) = self.cell(Column::Cost, cells::amount)? {
+        // Some accounts show 0 for included calls, although their tokens did use up the plan.
+        let used_tokens = call.tokens != Tokens::default() || call.unsplit_tokens > 0;
+        let can_be_free = !used_tokens || !kind.starts_with("included");
+        if let Some(dollars) = self.cell(Column::Cost, cells::amount)?
+            && (dollars > 0.0 || can_be_free)
+        {
             call.cost = Usd::from_dollars(dollars);
             call.pricing = Pricing::Known;
         }

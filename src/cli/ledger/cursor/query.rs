@@ -1,30 +1,23 @@
-//! Reads Cursor's calls, and traces each to its chat and workspace.
+//! Reading Cursor's calls as of the last fetch. The work follows the scope, not the ledger.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use cursor_usage::hosts::Host;
 use cursor_usage::units::money::Usd;
-use cursor_usage::units::tokens::Tokens;
 use jiff::Timestamp;
-use rusqlite::OptionalExtension;
+use rusqlite::{Connection, Row, ToSql};
 
-use crate::cost::{Call, Entry, Origin, Pricing, UNATTRIBUTED};
+use super::origins::{ChatRow, IN_CHAT, Origins};
+use super::rows::{CallRow, Facts, StoredCall};
+use crate::cost::{Call, Entry, Id, Origin, Pricing};
+use crate::ledger::names::name;
 use crate::ledger::{Account, Ledger, Scope};
 
-/// The sum of some calls.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CursorSpend {
-    /// All that was consumed, included usage too.
-    pub cost: Usd,
-    pub on_demand: Usd,
-    pub calls: u64,
-    /// Calls whose cost Cursor does not give. `cost` leaves them out.
-    pub unpriced_calls: u64,
-}
+/// How many requests stand for a chat's start, and for its end.
+const REQUESTS_AT_EACH_END: usize = 5;
 
-/// How a chat has gone so far.
+/// How a chat has gone so far. The calls of its subagents are not part of this.
 #[derive(Clone, Debug, Default)]
 pub struct CursorChat {
     /// For a subagent, the chat that the user started.
@@ -38,104 +31,123 @@ pub struct CursorChat {
     pub max_mode: bool,
 }
 
-impl Account {
-    /// Every account in the ledger.
-    pub const EVERYONE: Self = Self(crate::cost::Id(0));
-}
-
 impl Ledger {
     pub fn cursor_entries(&mut self, account: Account, scope: Scope) -> Result<Vec<Entry>> {
         Ok(Entry::sum_up(&self.cursor_calls(account, scope)?))
     }
 
-    /// An account's calls as of the last fetch, by chat and then by time.
-    pub fn cursor_calls(&mut self, Account(id): Account, scope: Scope) -> Result<Vec<Call>> {
-        let (start, end) = match &scope {
-            Scope::Between(range) => (range.start.as_millisecond(), range.end.as_millisecond()),
-            _ => (i64::MIN, i64::MAX),
-        };
+    /// The calls by chat, and then by time.
+    pub fn cursor_calls(&mut self, account: Account, scope: Scope) -> Result<Vec<Call>> {
         self.attempt(|db| {
-            let mut select = db.prepare(
-                "SELECT *, (SELECT name FROM names WHERE id = model) AS model_name, \
-                 (SELECT name FROM names WHERE id = chat) AS chat_name FROM events \
-                 WHERE ?1 IN (account, 0) AND time >= ?2 AND time < ?3 ORDER BY chat, time",
-            )?;
-            let mut origins = HashMap::new();
+            let _one_lock_for_all = db.unchecked_transaction()?;
+            let mut origins = Origins::new(db);
+            let mut models = HashMap::<Id, Rc<str>>::new();
             let mut calls = Vec::new();
-            let mut rows = select.query((id, start, end))?;
-            while let Some(row) = rows.next()? {
-                let chat: Option<String> = row.get("chat_name")?;
-                if matches!(scope, Scope::Session(id) if chat.as_deref() != Some(id)) {
-                    continue;
+            for facts in select_calls(db, account, &scope)? {
+                if !models.contains_key(&facts.model) {
+                    models.insert(facts.model, name(db, facts.model)?.into());
                 }
-                let time = Timestamp::from_millisecond(row.get("time")?).ok();
-                if !origins.contains_key(&chat) {
-                    let query = "SELECT path FROM workspaces WHERE chat = ?";
-                    let path = db.query_row(query, [&chat], |row| row.get(0)).optional()?;
-                    let label =
-                        |name: &Option<String>| name.as_deref().unwrap_or(UNATTRIBUTED).into();
-                    let origin = Origin {
-                        session: label(&chat),
-                        project: label(&path),
-                        folder: label(&path),
-                        started: time,
-                        ..Origin::unattributed(Host::Cursor)
-                    };
-                    origins.insert(chat.clone(), Rc::new(origin));
-                }
-                let count = |column| row.get(column).map(|count: i64| count as u64);
-                let cost = row.get::<_, Option<i64>>("cost")?.map(Usd::from_nanos);
-                let model: String = row.get("model_name")?;
-                calls.push(Call {
-                    time,
-                    tokens: Tokens {
-                        input: count("input")?,
-                        output: count("output")?,
-                        cache_write: count("cache_write")?,
-                        cache_write_1h: 0,
-                        cache_read: count("cache_read")?,
-                    },
-                    cost: cost.unwrap_or_default(),
-                    pricing: cost.map_or(Pricing::Unknown, |_| Pricing::Known),
-                    max_mode: row.get("max_mode")?,
-                    on_demand: row.get("on_demand")?,
-                    ..Call::new(origins[&chat].clone(), model.into())
-                });
+                let model = models[&facts.model].clone();
+                calls.push(call(&facts, origins.of(facts.chat)?, model));
             }
+            calls.sort_by(|a, b| (&a.origin.session, a.time).cmp(&(&b.origin.session, b.time)));
             Ok(calls)
         })
     }
 
-    /// The origin of each chat whose id starts like this. Subagents are left out.
+    /// The origin of each chat whose id starts like this. A subagent is part of its parent's.
     pub fn cursor_chats(&mut self, account: Account, prefix: &str) -> Result<Vec<Rc<Origin>>> {
-        let calls = self.cursor_calls(account, Scope::All)?;
-        let mut origins = Vec::from_iter(calls.into_iter().map(|call| call.origin));
-        origins.dedup();
-        origins.retain(|origin| origin.session.starts_with(prefix));
-        Ok(origins)
+        let main_chat =
+            "DISTINCT coalesce((SELECT parent FROM cursor_chats WHERE id = chat), chat)";
+        self.attempt(|db| {
+            let _one_lock_for_all = db.unchecked_transaction()?;
+            let chats: Vec<Option<Id>> =
+                select(db, main_chat, account, &Scope::All, |row| row.get(0))?;
+            let mut origins = Origins::new(db);
+            let mut found = Vec::new();
+            for chat in chats.into_iter().flatten() {
+                if name(db, chat)?.starts_with(prefix) {
+                    found.push(origins.of(Some(chat))?);
+                }
+            }
+            Ok(found)
+        })
     }
 
-    pub fn cursor_spend(&mut self, account: Account, scope: Scope) -> Result<CursorSpend> {
-        let mut spend = CursorSpend::default();
-        for call in self.cursor_calls(account, scope)? {
-            spend.calls += 1;
-            spend.cost += call.cost;
-            spend.on_demand += if call.on_demand { call.cost } else { Usd::ZERO };
-            spend.unpriced_calls += u64::from(call.pricing == Pricing::Unknown);
-        }
-        Ok(spend)
+    pub fn has_cursor_calls(&mut self, account: Account) -> Result<bool> {
+        let query = "SELECT 1 FROM cursor_calls WHERE account IN (?, ?)";
+        self.attempt(|db| Ok(db.prepare(query)?.exists([account.id, account.user])?))
     }
 
     pub fn cursor_chat(&mut self, account: Account, id: &str) -> Result<CursorChat> {
-        let calls = self.cursor_calls(account, Scope::Session(id))?;
-        let priced = calls.iter().filter(|call| call.pricing == Pricing::Known);
-        let costs = Vec::from_iter(priced.map(|call| call.cost));
-        Ok(CursorChat {
-            parent: None,
-            requests: calls.len() as u64,
-            first_costs: costs[..costs.len().min(5)].to_vec(),
-            latest_costs: costs[costs.len().saturating_sub(5)..].to_vec(),
-            max_mode: calls.last().is_some_and(|call| call.max_mode),
+        let chat = Id::of(id.as_bytes());
+        self.attempt(|db| {
+            let mut calls = select_calls(db, account, &Scope::Session(id))?;
+            calls.retain(|call| call.chat == Some(chat));
+            calls.sort_by_key(|call| call.time);
+            let costs = Vec::from_iter(calls.iter().filter_map(|call| call.cost));
+            let at_each_end = costs.len().min(REQUESTS_AT_EACH_END);
+            let parent = ChatRow::load(db, chat)?.parent;
+            Ok(CursorChat {
+                parent: parent.map(|parent| name(db, parent)).transpose()?,
+                requests: calls.len() as u64,
+                first_costs: costs[..at_each_end].to_vec(),
+                latest_costs: costs[costs.len() - at_each_end..].to_vec(),
+                max_mode: calls.last().is_some_and(|call| call.max_mode),
+            })
         })
+    }
+}
+
+fn select_calls(db: &Connection, account: Account, scope: &Scope) -> rusqlite::Result<Vec<Facts>> {
+    let read = |row: &Row| Ok(StoredCall::read(row)?.facts);
+    select(db, CallRow::COLUMNS, account, scope, read)
+}
+
+/// Selects some columns from an account's charged calls in a scope.
+fn select<T>(
+    db: &Connection,
+    columns: &str,
+    account: Account,
+    scope: &Scope,
+    read: impl Fn(&Row) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    let mut values = vec![
+        (":account", account.id.0),
+        (":user", account.user.0),
+        (":everyone", i64::from(account == Account::EVERYONE)),
+    ];
+    let in_scope = match scope {
+        Scope::All => "WHERE true".to_owned(),
+        Scope::Between(range) => {
+            values.push((":start", range.start.as_millisecond()));
+            values.push((":end", range.end.as_millisecond()));
+            "WHERE time >= :start AND time < :end".to_owned()
+        }
+        Scope::Session(id) => {
+            values.push((":chat", Id::of(id.as_bytes()).0));
+            format!("INDEXED BY cursor_calls_by_chat WHERE {IN_CHAT}")
+        }
+    };
+    let mut statement = db.prepare(&format!(
+        "SELECT {columns} FROM cursor_calls {in_scope} AND charged AND account IN \
+         (SELECT id FROM cursor_accounts WHERE :everyone OR id IN (:account, :user))"
+    ))?;
+    let values = Vec::from_iter(values.iter().map(|(name, n)| (*name, n as &dyn ToSql)));
+    statement.query_map(&*values, read)?.collect()
+}
+
+fn call(facts: &Facts, origin: Rc<Origin>, model: Rc<str>) -> Call {
+    Call {
+        time: Timestamp::from_millisecond(facts.time).ok(),
+        tokens: facts.tokens,
+        cost: facts.cost.unwrap_or_default(),
+        pricing: match facts.cost {
+            Some(_) => Pricing::Known,
+            None => Pricing::Unknown,
+        },
+        max_mode: facts.max_mode,
+        on_demand: facts.on_demand,
+        ..Call::new(origin, model)
     }
 }
