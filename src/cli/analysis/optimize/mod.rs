@@ -1,1 +1,215 @@
-//! What would have saved most, by replaying the history.
+//! What would save most, worked out from the user's own calls.
+//!
+//! Each lever makes a `Proposal` from one host's calls. Those whose cautious saving is large
+//! enough become suggestions, and the rest are listed as checked. Savings overlap, so they are
+//! never added up.
+
+mod auto;
+mod cache;
+pub mod chains;
+mod compact;
+#[cfg(test)]
+pub mod invented;
+mod model;
+pub mod observation;
+pub mod requests;
+mod setting;
+mod spent;
+mod suggestion;
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use cursor_usage::hosts::Host;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::period::days_between;
+use serde::Serialize;
+
+use self::chains::Chain;
+pub use self::setting::HostSetting;
+pub use self::spent::Spent;
+use self::suggestion::Proposal;
+pub use self::suggestion::{Billing, Lever, Suggestion};
+use crate::analysis::history::{History, Query};
+use crate::cost::{Call, Pricing};
+use crate::sys::when::{Days, When};
+
+/// The period that is replayed unless the user names one.
+pub const USUAL_PERIOD: When = When::Days(Days::Latest(USUAL_DAYS));
+pub const USUAL_DAYS: u16 = 30;
+const BASIS: &str = "Savings overlap, so do not add them up. They are worked out from your \
+                         own calls, and do not measure the quality of the work.";
+
+/// With less than this, finding nothing says little about the user's habits.
+const ENOUGH_CALLS: usize = 100;
+const ENOUGH_COST: Usd = Usd::from_nanos(5_000_000_000);
+
+#[derive(Serialize)]
+pub struct Suggestions {
+    /// Largest first.
+    pub suggestions: Vec<Suggestion>,
+    /// Each host that has calls in the period.
+    pub sources: Vec<Review>,
+    pub basis: &'static str,
+}
+
+/// What was looked at in one host.
+#[derive(Serialize)]
+pub struct Review {
+    pub source: Host,
+    #[serde(flatten)]
+    pub spent: Spent,
+    pub billing: Billing,
+    pub enough_history: bool,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// A lever that is not suggested.
+#[derive(Serialize)]
+pub struct LeftOut {
+    pub name: Lever,
+    /// Goes on from the name.
+    pub reason: String,
+}
+
+/// A lever's proposal, or the reason why it has none.
+type Outcome = Result<Proposal, &'static str>;
+
+/// Takes the last 30 days if the user names no period. A file from elsewhere, or one chat, is
+/// taken whole.
+pub fn with_defaults(query: Query) -> Query {
+    if query.has_dates() || query.chat.is_some() || !query.is_local() {
+        query
+    } else {
+        query.during(USUAL_PERIOD)
+    }
+}
+
+/// The changes worth making, by the calls of the history's period.
+pub fn suggest(env: &Environment, history: &History) -> Result<Suggestions> {
+    let calls = history.calls()?;
+    Ok(Suggestions::of(env, history, &Vec::from_iter(&calls)))
+}
+
+/// Splits calls into those of each host. The history gives one host after the other.
+pub fn by_source<'a, 'b>(calls: &'b [&'a Call]) -> impl Iterator<Item = (Host, &'b [&'a Call])> {
+    let runs = calls.chunk_by(|a, b| a.origin.source == b.origin.source);
+    runs.map(|calls| (calls[0].origin.source, calls))
+}
+
+pub fn is_priced(call: &Call) -> bool {
+    call.pricing != Pricing::Unknown
+}
+
+pub fn scaled(amount: Usd, factor: f64) -> Usd {
+    Usd::from_dollars(amount.dollars() * factor)
+}
+
+fn half(amount: Usd) -> Usd {
+    scaled(amount, 0.5)
+}
+
+impl Suggestions {
+    /// The same for any of the history's calls, in the order in which it gives them.
+    pub fn of(env: &Environment, history: &History, calls: &[&Call]) -> Self {
+        let mut found = Self {
+            suggestions: Vec::new(),
+            sources: Vec::new(),
+            basis: BASIS,
+        };
+        for (source, calls) in by_source(calls) {
+            found.review(env, history, source, calls);
+        }
+        found.suggestions.sort_by_key(|s| Reverse(s.saving_usd));
+        found
+    }
+
+    /// The one to show where there is room for one. A cheaper model is nearly always the largest
+    /// saving, and it is only arithmetic, so any other suggestion goes before it.
+    pub fn best(&self) -> Option<&Suggestion> {
+        let measured = self.suggestions.iter().find(|s| s.name != Lever::Model);
+        measured.or(self.suggestions.first())
+    }
+
+    fn review(&mut self, env: &Environment, history: &History, source: Host, calls: &[&Call]) {
+        let priced = Vec::from_iter(calls.iter().copied().filter(|call| is_priced(call)));
+        let spent = Spent::of(calls.iter().copied());
+        let cost = spent.known_cost();
+        let mut review = Review {
+            source,
+            spent,
+            billing: Billing::of(env, history, source),
+            enough_history: priced.len() >= ENOUGH_CALLS && cost >= ENOUGH_COST,
+            left_out: Vec::new(),
+        };
+        let outcomes = match source {
+            _ if priced.is_empty() => Vec::new(),
+            Host::Claude => claude_levers(env, history, calls),
+            Host::Cursor => cursor_levers(env, history, &priced),
+        };
+        for (name, outcome) in outcomes {
+            let reason = match outcome {
+                Ok(proposal) if is_worth_it(proposal.cautious_saving, cost) => {
+                    let suggestion = Suggestion::new(name, proposal, &review);
+                    self.suggestions.push(suggestion);
+                    continue;
+                }
+                Ok(proposal) => proposal.shortcoming(),
+                Err(reason) => reason.into(),
+            };
+            review.left_out.push(LeftOut { name, reason });
+        }
+        self.sources.push(review);
+    }
+}
+
+/// At least $1, and 2% of the cost.
+fn is_worth_it(amount: Usd, cost: Usd) -> bool {
+    amount >= Usd::from_dollars(1.0) && amount.percent_of(cost) >= 2.0
+}
+
+fn claude_levers(env: &Environment, history: &History, calls: &[&Call]) -> Vec<(Lever, Outcome)> {
+    let chains = Chain::all(calls);
+    // This machine's settings say nothing about a history that came from elsewhere.
+    let is_set = |setting: HostSetting| history.query.is_local() && setting.is_in_effect(env);
+    let compact = if is_set(HostSetting::Compact) {
+        Err("is set already")
+    } else {
+        compact::propose(&chains, days_of_use(calls)).ok_or("has no chat over 200k to shorten")
+    };
+    let cache = if is_set(HostSetting::Cache) {
+        Err("is set already")
+    } else {
+        cache::propose(&chains).ok_or("lasts an hour in your chats already")
+    };
+    let model = model::propose(calls, &history.prices).ok_or("has none cheaper to move to");
+    vec![
+        (Lever::Compact, compact),
+        (Lever::Cache, cache),
+        (Lever::Model, model),
+    ]
+}
+
+fn cursor_levers(env: &Environment, history: &History, calls: &[&Call]) -> Vec<(Lever, Outcome)> {
+    let shortfall = if history.query.is_local() {
+        auto::Shortfall::forecast(env, history.plan.as_ref())
+    } else {
+        auto::Shortfall::billed(calls)
+    };
+    let auto = shortfall.and_then(|shortfall| auto::propose(calls, &shortfall));
+    vec![
+        (Lever::Auto, auto),
+        (Lever::MaxMode, requests::max_mode(calls)),
+        (Lever::NewChat, requests::new_chat(calls)),
+    ]
+}
+
+/// The days from the first call to the last.
+fn days_of_use(calls: &[&Call]) -> f64 {
+    let times = || calls.iter().filter_map(|call| call.time);
+    match (times().min(), times().max()) {
+        (Some(first), Some(last)) => days_between(first, last),
+        _ => 0.0,
+    }
+}

@@ -1,1 +1,234 @@
-//! What a period or a chat cost, and why.
+//! Why a period or a chat cost what it did.
+//!
+//! For each host, `usual` sets the period beside earlier ones, `causes` prices the habits that
+//! made it expensive, and `story` tells how one chat went. The calls are read once: those of the
+//! period, of the earlier periods, and of the 30 days that the best suggestion comes from.
+
+mod causes;
+mod compact_form;
+mod mix;
+mod story;
+mod usual;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use cursor_usage::hosts::{Host, claude};
+use cursor_usage::state::limits::Limits;
+use cursor_usage::sys::clock::{DAY, after};
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::text::Figure;
+use jiff::Timestamp;
+use serde::Serialize;
+
+pub use self::causes::{Cause, CauseKind};
+pub use self::story::{Point, Story, Turn};
+use self::usual::Calendar;
+pub use self::usual::Usual;
+use crate::analysis::history::{History, Query, TimeRange, Titles};
+use crate::analysis::optimize::chains::by_chat;
+use crate::analysis::optimize::{self, Spent, Suggestion, Suggestions, by_source};
+use crate::cost::Call;
+use crate::sys::when::{Days, When};
+
+const OVERLAP: &str = "The causes overlap, so do not add them up.";
+
+#[derive(Serialize)]
+pub struct Why {
+    pub start: Option<Timestamp>,
+    pub end: Option<Timestamp>,
+    /// Whether the period has not ended yet.
+    pub running: bool,
+    /// How much of Claude's limit is used, where the period is its 5-hour window.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit_used_pct: Option<Figure>,
+    /// Each host that has calls in the period, the most expensive first.
+    pub sources: Vec<Explanation>,
+    pub note: &'static str,
+    pub suggestion: Option<Suggestion>,
+    /// For a terminal, which may show a first prompt where a chat has no title.
+    #[serde(skip)]
+    pub titles: Titles,
+}
+
+#[derive(Serialize)]
+pub struct Explanation {
+    pub source: Host,
+    #[serde(flatten)]
+    pub spent: Spent,
+    #[serde(flatten)]
+    pub usual: Usual,
+    /// Each of these lists has the largest first.
+    pub chats: Vec<ChatCost>,
+    pub models: Vec<ModelCost>,
+    pub causes: Vec<Cause>,
+    /// Only where one chat is explained.
+    #[serde(flatten)]
+    pub story: Option<Story>,
+}
+
+#[derive(Serialize)]
+pub struct ChatCost {
+    pub key: String,
+    pub title: Option<String>,
+    #[serde(flatten)]
+    pub spent: Spent,
+    pub project: String,
+    /// `None` in Cursor, whose calls do not show it.
+    pub largest_context_tokens: Option<u64>,
+}
+
+#[derive(Serialize)]
+pub struct ModelCost {
+    pub model: String,
+    #[serde(flatten)]
+    pub spent: Spent,
+}
+
+/// Fills in what the user left open: today, unless a chat is named, and the host of a window or
+/// a cycle.
+pub fn with_defaults(query: Query) -> Query {
+    let today = When::Days(Days::Today);
+    let source = match query.since {
+        Some(When::Window) => Some(Host::Claude),
+        Some(When::Cycle) => Some(Host::Cursor),
+        Some(When::Days(_)) | None => None,
+    };
+    let query = Query {
+        source: query.source.or(source),
+        ..query
+    };
+    // A file from elsewhere seldom reaches today, so all of it is explained.
+    if query.has_dates() || query.chat.is_some() || !query.is_local() {
+        query
+    } else {
+        query.during(today)
+    }
+}
+
+/// Explains the history's period, or its chat if it names one. Load it `with_defaults`.
+pub fn explain(env: &Environment, history: &History) -> Result<Why> {
+    let is_one_chat = history.chat().is_some();
+    let calendar = Calendar::of(env, history).filter(|_| !is_one_chat);
+    let habits = range_of_habits(env, history);
+    let loaded = history.calls_in(TimeRange {
+        start: match &calendar {
+            Some(calendar) => habits.start.map(|start| start.min(calendar.start())),
+            None => habits.start,
+        },
+        end: habits.end,
+    })?;
+    let loaded = Vec::from_iter(&loaded);
+
+    let mut sources = Vec::new();
+    for (source, all) in by_source(&loaded) {
+        let calls = within(all, history.range);
+        if calls.is_empty() {
+            continue;
+        }
+        let earlier = calendar.as_ref().map(|calendar| calendar.earlier(all));
+        let earlier = earlier.unwrap_or_default();
+        sources.push(Explanation {
+            source,
+            spent: Spent::of(calls.iter().copied()),
+            usual: earlier.usual,
+            chats: chats(source, &calls),
+            models: models(&calls),
+            causes: causes::of(source, all, history.range, &earlier.calls),
+            story: is_one_chat.then(|| Story::of(source, &calls)),
+        });
+    }
+    sources.sort_by_key(|explanation| Reverse(explanation.spent.known_cost()));
+
+    let suggestions = Suggestions::of(env, history, &within(&loaded, habits));
+    Ok(Why {
+        start: history.range.start,
+        end: history.range.end,
+        running: calendar.is_some_and(|calendar| calendar.is_running()),
+        limit_used_pct: limit_used(env, history),
+        titles: add_titles(env, history, &mut sources),
+        sources,
+        note: OVERLAP,
+        suggestion: suggestions.best().cloned(),
+    })
+}
+
+/// The calls that the best suggestion comes from. For a recent period they are the ones that
+/// `optimize` replays, so that the two commands agree. Otherwise they are the period's own.
+fn range_of_habits(env: &Environment, history: &History) -> TimeRange {
+    let zone = &history.query.zone;
+    let first_day = Days::Latest(optimize::USUAL_DAYS).first(zone.to_datetime(env.now).date());
+    let month_ago = zone.to_timestamp(first_day.into());
+    let month_ago = month_ago.unwrap_or(after(env.now, -30 * DAY));
+    let is_recent = history.range.start.is_some_and(|start| start >= month_ago);
+    if is_recent {
+        TimeRange {
+            start: Some(month_ago),
+            end: None,
+        }
+    } else {
+        history.range
+    }
+}
+
+fn limit_used(env: &Environment, history: &History) -> Option<Figure> {
+    let period = history.range.period()?;
+    let folders = claude::config_folders(env);
+    let limits = folders.iter().map(|folder| Limits::last_seen(env, folder));
+    let mut windows = limits.filter_map(|limits| limits.five_hour);
+    let window = windows.find(|window| window.period == period)?;
+    Some(Figure::percent(window.used_pct, 0))
+}
+
+fn within<'a>(calls: &[&'a Call], range: TimeRange) -> Vec<&'a Call> {
+    let calls = calls.iter().copied();
+    calls.filter(|call| range.contains(call.time)).collect()
+}
+
+fn chats(source: Host, calls: &[&Call]) -> Vec<ChatCost> {
+    let describe = |chat: &[&Call]| ChatCost {
+        key: chat[0].origin.session.to_string(),
+        title: None,
+        spent: Spent::of(chat.iter().copied()),
+        project: chat[0].origin.project.to_string(),
+        largest_context_tokens: chat.iter().filter_map(|c| context_of(source, c)).max(),
+    };
+    let mut chats = Vec::from_iter(by_chat(calls).map(describe));
+    chats.sort_by_key(|chat| Reverse(chat.spent.size()));
+    chats
+}
+
+fn models(calls: &[&Call]) -> Vec<ModelCost> {
+    let mut by_model = BTreeMap::<&str, Spent>::new();
+    for call in calls {
+        by_model.entry(&call.model).or_default().add(call);
+    }
+    let describe = |(model, spent): (&str, Spent)| ModelCost {
+        model: model.into(),
+        spent,
+    };
+    let mut models = Vec::from_iter(by_model.into_iter().map(describe));
+    models.sort_by_key(|model| Reverse(model.spent.size()));
+    models
+}
+
+/// The chat's context at this call. A call in Cursor adds up many steps, so it shows none.
+fn context_of(source: Host, call: &Call) -> Option<u64> {
+    match source {
+        Host::Claude if call.is_main_step() => Some(call.tokens.context()),
+        Host::Claude | Host::Cursor => None,
+    }
+}
+
+fn add_titles(env: &Environment, history: &History, sources: &mut [Explanation]) -> Titles {
+    let mut ids = Vec::new();
+    for Explanation { source, chats, .. } in sources.iter() {
+        ids.extend(chats.iter().map(|chat| (*source, chat.key.as_str())));
+    }
+    let titles = history.titles(env, ids);
+    for chat in sources.iter_mut().flat_map(|source| &mut source.chats) {
+        chat.title = titles.given(&chat.key).map(String::from);
+    }
+    titles
+}

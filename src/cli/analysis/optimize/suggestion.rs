@@ -1,0 +1,124 @@
+//! A change worth making, with its saving and the words for it.
+
+use cursor_usage::hosts::{Host, claude};
+use cursor_usage::state::limits::Limits;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::text::Figure;
+use serde::Serialize;
+
+use super::Review;
+use crate::analysis::history::History;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Lever {
+    Compact,
+    Cache,
+    Model,
+    Auto,
+    MaxMode,
+    NewChat,
+}
+
+/// What a saving means to this user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Billing {
+    /// The plan lasts longer. No money comes back.
+    Plan,
+    /// No plan was seen, so the user may pay for each token.
+    Unknown,
+}
+
+/// What a lever found, before it is known to be worth making.
+pub struct Proposal {
+    pub change: String,
+    pub saving: Usd,
+    pub cautious_saving: Usd,
+    pub tradeoff: String,
+    pub method: String,
+    pub step: String,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Suggestion {
+    pub name: Lever,
+    pub source: Host,
+    pub saving_usd: Usd,
+    pub cautious_saving_usd: Usd,
+    /// The host's whole cost in the period.
+    pub of_usd: Usd,
+    pub saving_pct: Figure,
+    pub cautious_saving_pct: Figure,
+    pub billing: Billing,
+    /// What to change, as an order without a full stop.
+    pub change: String,
+    /// What it costs the user.
+    pub tradeoff: String,
+    pub method: String,
+    /// The one command or step that makes the change.
+    pub step: String,
+}
+
+impl Billing {
+    pub(super) fn of(env: &Environment, history: &History, source: Host) -> Self {
+        let is_subscriber = || {
+            let folders = claude::config_folders(env);
+            folders.iter().any(|f| Limits::is_subscriber(env, f))
+        };
+        match source {
+            Host::Cursor => Self::Plan,
+            Host::Claude if history.query.is_local() && is_subscriber() => Self::Plan,
+            Host::Claude => Self::Unknown,
+        }
+    }
+}
+
+impl Proposal {
+    /// Why it is not worth making. This goes on from the lever's name.
+    pub fn shortcoming(&self) -> String {
+        let saving = self.saving.rounded_to_cents();
+        let cautious = self.cautious_saving.rounded_to_cents();
+        if saving < Usd::ZERO {
+            format!("would have cost {} more", Usd::ZERO - saving)
+        } else if saving == Usd::ZERO {
+            "would have saved nothing".into()
+        } else if cautious <= Usd::ZERO {
+            format!("might have saved {saving}, but nothing on a cautious count")
+        } else {
+            format!("might have saved {saving}, but only {cautious} on a cautious count")
+        }
+    }
+}
+
+impl Suggestion {
+    pub(super) fn new(name: Lever, proposal: Proposal, review: &Review) -> Self {
+        let cost = review.spent.known_cost();
+        Self {
+            name,
+            source: review.source,
+            saving_usd: proposal.saving,
+            cautious_saving_usd: proposal.cautious_saving,
+            of_usd: cost,
+            saving_pct: Figure::percent(proposal.saving.percent_of(cost), 0),
+            cautious_saving_pct: Figure::percent(proposal.cautious_saving.percent_of(cost), 0),
+            billing: review.billing,
+            change: proposal.change,
+            tradeoff: proposal.tradeoff,
+            method: proposal.method,
+            step: proposal.step,
+        }
+    }
+
+    /// The change and its saving, for the end of another screen. `optimize` has the rest.
+    pub fn sentence(&self) -> String {
+        let (change, host, pct) = (&self.change, self.source, self.saving_pct);
+        let saving = match self.billing {
+            Billing::Plan => format!("{pct}% of your {host} use"),
+            Billing::Unknown => format!("{} ({pct}%) in {host}", self.saving_usd),
+        };
+        format!("{change}: by your own calls, that would have saved about {saving}.")
+    }
+}

@@ -1,0 +1,206 @@
+//! The habits that made a period expensive, each in dollars. One call can count in several.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use cursor_usage::hosts::Host;
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::text::{abbreviated, counted};
+use cursor_usage::units::tokens::Tokens;
+use serde::Serialize;
+
+use super::{mix, within};
+use crate::analysis::history::TimeRange;
+use crate::analysis::optimize::chains::{Step, at_rates_of, by_chat, read, written_like};
+use crate::analysis::optimize::requests::LaterRequests;
+use crate::analysis::optimize::{is_priced, scaled};
+use crate::cost::Call;
+
+/// Context above this counts as long.
+const LONG_CONTEXT: u64 = 100_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CauseKind {
+    LongContext,
+    /// Cursor's stand-in for long context, which its calls do not show.
+    LongChats,
+    CacheRewrites,
+    Subagents,
+    Model,
+    MaxMode,
+    FastMode,
+}
+
+#[derive(Serialize)]
+pub struct Cause {
+    pub cause: CauseKind,
+    pub cost_usd: Usd,
+    /// What happened, as a sentence.
+    pub detail: String,
+}
+
+/// The causes in `range`, largest first. `all` also has the calls before it, so that a chat that
+/// goes on from yesterday has a previous call. `earlier` are the calls that show what is usual.
+pub fn of(source: Host, all: &[&Call], range: TimeRange, earlier: &[&Call]) -> Vec<Cause> {
+    let calls = within(all, range);
+    let mut causes = match source {
+        Host::Claude => vec![long_context(&calls), cache_rewrites(all, range)],
+        Host::Cursor => vec![long_chats(all, range)],
+    };
+    let made = |kind, is_so: fn(&Call) -> bool, how: &str| {
+        let calls = || calls.iter().filter(|call| is_so(call));
+        Cause {
+            cause: kind,
+            cost_usd: calls().map(|call| call.cost).sum(),
+            detail: format!("{} {how}.", counted(calls().count() as u64, "call")),
+        }
+    };
+    let by_subagent = |call: &Call| call.origin.subagent.is_some();
+    causes.extend([
+        made(CauseKind::Subagents, by_subagent, "by subagents"),
+        made(CauseKind::MaxMode, |call| call.max_mode, "in Max Mode"),
+        made(CauseKind::FastMode, |call| call.fast, "in fast mode"),
+    ]);
+    causes.extend(mix::cause(source, &calls, earlier));
+    causes.retain(|cause| cause.cost_usd.rounded_to_cents() > Usd::ZERO);
+    causes.sort_by_key(|cause| Reverse(cause.cost_usd));
+    causes
+}
+
+/// The share of each call's prompt cost that its context above 100k makes up.
+fn long_context(calls: &[&Call]) -> Cause {
+    let mut cost = Usd::ZERO;
+    let mut count = 0;
+    let mut largest = 0;
+    for call in calls.iter().filter(|c| c.tokens.context() > LONG_CONTEXT) {
+        let context = call.tokens.context();
+        let prompt = Tokens {
+            output: 0,
+            ..call.tokens
+        };
+        let share = (context - LONG_CONTEXT) as f64 / context as f64;
+        cost += scaled(at_rates_of(call, prompt), share);
+        count += 1;
+        largest = largest.max(context);
+    }
+    Cause {
+        cause: CauseKind::LongContext,
+        cost_usd: cost,
+        detail: format!(
+            "{} carried over 100k tokens, and up to {}.",
+            counted(count, "call"),
+            abbreviated(largest)
+        ),
+    }
+}
+
+fn long_chats(all: &[&Call], range: TimeRange) -> Cause {
+    let priced = Vec::from_iter(all.iter().copied().filter(|call| is_priced(call)));
+    let later = LaterRequests::of(&priced, |call| range.contains(call.time));
+    Cause {
+        cause: CauseKind::LongChats,
+        cost_usd: later.extra,
+        detail: format!(
+            "{} cost that much more than their chat's first five.",
+            counted(later.count, "later request")
+        ),
+    }
+}
+
+fn cache_rewrites(all: &[&Call], range: TimeRange) -> Cause {
+    let mut cost = Usd::ZERO;
+    let mut losses = 0;
+    let mut after_pauses = 0;
+    for chat in by_chat(all) {
+        // Each subagent has a cache of its own.
+        let mut latest = BTreeMap::new();
+        for &call in chat.iter().filter(|call| !call.is_extra) {
+            let previous = latest.insert(call.origin.subagent.as_deref(), call);
+            let Some(previous) = previous.filter(|_| range.contains(call.time)) else {
+                continue;
+            };
+            let step = Step { previous, call };
+            cost += rewrite_cost(step);
+            if has_lost_the_cache(step) {
+                losses += 1;
+                after_pauses += u64::from(step.follows_a_pause());
+            }
+        }
+    }
+    let detail = match (losses, after_pauses) {
+        (0, _) => "Small parts of chats were written to the cache again.".into(),
+        (_, 0) => format!("The cache was lost {}, with no pause.", times(losses)),
+        _ if after_pauses == losses => format!("A pause lost the cache {}.", times(losses)),
+        _ => format!(
+            "The cache was lost {}, {after_pauses} of them after a pause.",
+            times(losses)
+        ),
+    };
+    Cause {
+        cause: CauseKind::CacheRewrites,
+        cost_usd: cost,
+        detail,
+    }
+}
+
+fn times(count: u64) -> String {
+    match count {
+        1 => "once".into(),
+        _ => counted(count, "time"),
+    }
+}
+
+/// What writing the previous call's tokens again cost, above reading them. A summary is new text.
+pub fn rewrite_cost(step: Step) -> Usd {
+    let rewritten = step.rewritten();
+    if rewritten == 0 || step.follows_compaction() {
+        return Usd::ZERO;
+    }
+    let written = at_rates_of(step.call, written_like(step.call, rewritten));
+    written - at_rates_of(step.call, read(rewritten))
+}
+
+/// Whether a quarter or more of the chat was written again. Most calls rewrite a few tokens.
+pub fn has_lost_the_cache(step: Step) -> bool {
+    let large_part = (step.previous.tokens.context() / 4).max(1);
+    step.rewritten() >= large_part && !step.follows_compaction()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::optimize::invented::Chat;
+
+    fn dollars(chat: &Chat, range: TimeRange, kind: CauseKind) -> Option<f64> {
+        let causes = of(Host::Claude, &chat.calls(), range, &[]);
+        let cause = causes.iter().find(|cause| cause.cause == kind)?;
+        Some(cause.cost_usd.dollars())
+    }
+
+    #[test]
+    fn only_the_context_above_100k_is_long() {
+        let chat = Chat::new().misses(100_000).misses(400_000);
+        // Three quarters of $2.50.
+        let cost = dollars(&chat, TimeRange::ALL, CauseKind::LongContext);
+        assert_eq!(cost, Some(1.875));
+    }
+
+    #[test]
+    fn a_rewrite_counts_though_the_previous_call_was_before_the_period() {
+        let chat = Chat::new().misses(80_000).pauses(600).misses(90_000);
+        let range = TimeRange {
+            start: chat.calls()[1].time,
+            end: None,
+        };
+        // 80k at $6.25 less $0.50.
+        assert_eq!(dollars(&chat, range, CauseKind::CacheRewrites), Some(0.46));
+    }
+
+    #[test]
+    fn growth_and_compaction_are_no_rewrites() {
+        let chat = Chat::new().grows_through(&[20_000, 90_000]).misses(30_000);
+        let cost = dollars(&chat, TimeRange::ALL, CauseKind::CacheRewrites);
+        assert_eq!(cost, None);
+    }
+}

@@ -1,1 +1,0 @@
-//! The changes worth making.

@@ -1,0 +1,126 @@
+//! The changes worth making, for each host, and what has come of those that were made.
+
+pub mod edits;
+mod observed;
+
+use cursor_usage::hosts::Host;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::money::Usd;
+use cursor_usage::units::text::{Figure, counted};
+
+use super::terminal::{self, ACCENT, BOLD, DIM, GOOD, labelled, wrap};
+use super::why::words::{cost, period, styled, unpriced_note};
+use crate::analysis::history::History;
+use crate::analysis::optimize::observation::Observation;
+use crate::analysis::optimize::{Billing, Review, Suggestion, Suggestions};
+
+/// Where the text beside a label starts.
+const TEXT_COLUMN: usize = 13;
+
+pub fn render(
+    env: &Environment,
+    history: &History,
+    found: &Suggestions,
+    applied: &[Observation],
+) -> String {
+    let width = terminal::width(env).min(100);
+    let period = period(env, history);
+    let mut parts = Vec::new();
+    for review in &found.sources {
+        let spent = &review.spent;
+        let heading = format!(
+            "{}, {period}: {} in {}",
+            review.source,
+            cost(spent),
+            counted(spent.calls, "call")
+        );
+        parts.push(terminal::heading(&heading, width));
+        parts.extend(reviewed(review, &found.suggestions, width));
+    }
+    if found.sources.is_empty() {
+        let text = format!(
+            "There is too little history: no calls for {period}. Name a longer period, as in \
+             `cursor-usage optimize 90d`, or come back after a few days of work."
+        );
+        parts.push(wrap(&text, 0, width));
+    }
+    parts.extend(applied.iter().map(|o| observed::render(history, o, width)));
+    if !found.suggestions.is_empty() {
+        parts.push(styled(DIM, &wrap(&footnote(history, found), 0, width)));
+    }
+    parts.join("\n")
+}
+
+/// The paragraphs for one host.
+fn reviewed(review: &Review, suggestions: &[Suggestion], width: usize) -> Vec<String> {
+    if review.spent.cost_usd.is_none() {
+        let text = "None of these calls has a cost, so no saving can be worked out.";
+        return vec![wrap(text, 2, width)];
+    }
+    let suggestions = suggestions.iter().filter(|s| s.source == review.source);
+    let numbered = (1..).zip(suggestions);
+    let mut parts = Vec::from_iter(numbered.map(|(n, s)| suggestion(n, s, width)));
+    let heading = if !parts.is_empty() {
+        "Not worth changing:"
+    } else if review.enough_history {
+        "Nothing is worth changing. No change would surely save both $1 and 2%:"
+    } else {
+        "There is too little history to find a saving. Come back after a few more days of work."
+    };
+
+    let mut rest = String::new();
+    if parts.is_empty() || !review.left_out.is_empty() {
+        rest += &wrap(heading, 0, width);
+    }
+    if !parts.is_empty() || review.enough_history {
+        for lever in &review.left_out {
+            let name = lever.name.to_string();
+            rest += &labelled(&name, &lever.reason, TEXT_COLUMN, width);
+        }
+    }
+    if let Some(note) = unpriced_note(&review.spent) {
+        rest += &wrap(&note, 0, width);
+    }
+    parts.extend(Some(rest).filter(|rest| !rest.is_empty()));
+    parts
+}
+
+fn suggestion(number: usize, suggestion: &Suggestion, width: usize) -> String {
+    let amount = |usd: Usd, pct: Figure, of: &str| match suggestion.billing {
+        Billing::Plan => format!("{pct}%{of} (worth {usd})"),
+        Billing::Unknown => format!("{usd} ({pct}%)"),
+    };
+    let expected = amount(suggestion.saving_usd, suggestion.saving_pct, " of your use");
+    let cautious = amount(
+        suggestion.cautious_saving_usd,
+        suggestion.cautious_saving_pct,
+        "",
+    );
+    let line = |label: &str, text: &str| labelled(label, text, TEXT_COLUMN, width);
+    let title = wrap(&format!("{number}. {}", suggestion.change), 0, width);
+    let saves = line("Saves", &format!("{expected}, or cautiously {cautious}"));
+    let step = line("To do it", &suggestion.step);
+    [
+        styled(BOLD, &title),
+        saves.replacen(&expected, &format!("{GOOD}{expected}{GOOD:#}"), 1),
+        line("Costs you", &suggestion.tradeoff),
+        line("Method", &suggestion.method),
+        step.replace(
+            &suggestion.step,
+            &format!("{ACCENT}{}{ACCENT:#}", suggestion.step),
+        ),
+    ]
+    .concat()
+}
+
+fn footnote(history: &History, found: &Suggestions) -> String {
+    let mut sentences = vec![found.basis.to_owned()];
+    for review in &found.sources {
+        match review.source {
+            Host::Claude => sentences.push(history.basis(review.source)),
+            Host::Cursor => {}
+        }
+    }
+    sentences.push("On a plan, a saving makes it last longer and is not money back.".into());
+    sentences.join(" ")
+}
