@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use cursor_usage::hosts::Host;
 use jiff::Timestamp;
 
 use super::{Call, Figures, Origin, Pricing};
@@ -15,22 +14,11 @@ pub const QUARTER_MS: i64 = 15 * 60 * 1000;
 #[derive(Clone)]
 pub struct Entry {
     pub origin: Rc<Origin>,
-    pub pricing: Pricing,
-    pub source: Host,
     /// The start of the quarter of an hour.
     pub time: Option<Timestamp>,
     pub model: Rc<str>,
-    pub session: Rc<str>,
-    pub project: Rc<str>,
-    pub priced: bool,
-    pub habits: Habits,
+    pub pricing: Pricing,
     pub figures: Figures,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Habits {
-    pub max_mode: bool,
-    pub cold_cache: bool,
 }
 
 /// What calls must share to be summed into one entry.
@@ -61,13 +49,8 @@ impl Entry {
                 None => entries.push(Self {
                     origin: call.origin.clone(),
                     pricing: call.pricing,
-                    source: call.origin.source,
                     time,
                     model: call.model.clone(),
-                    session: call.origin.session.clone(),
-                    project: call.origin.project.clone(),
-                    priced: call.pricing != Pricing::Unknown,
-                    habits: Habits::default(),
                     figures: call.figures(),
                 }),
             }

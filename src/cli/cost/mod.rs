@@ -10,7 +10,7 @@ mod project;
 mod summary;
 
 pub use self::call::Call;
-pub use self::entry::{Entry, Habits, QUARTER_MS};
+pub use self::entry::{Entry, QUARTER_MS};
 pub use self::figures::{CostSplit, Figures, Pricing};
 pub use self::id::Id;
 pub use self::origin::{Origin, UNATTRIBUTED, UNKNOWN};

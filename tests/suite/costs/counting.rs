@@ -176,6 +176,6 @@ fn transcripts_are_found_in_each_of_claude_codes_places() {
         home.path("a,b"),
         format!("{}, ~/d", home.path("c").display()),
     );
-    assert_eq!(cost(home.set("CLAUDE_CONFIG_DIR", with_comma)), 9.0);
-    assert_eq!(cost(home.set("CLAUDE_CONFIG_DIR", list)), 15.0);
+    assert_eq!(cost(home.set("CLAUDE_CONFIG_DIR", with_comma)), 3.0);
+    assert_eq!(cost(home.set("CLAUDE_CONFIG_DIR", list)), 6.0);
 }

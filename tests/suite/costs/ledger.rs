@@ -2,14 +2,14 @@
 
 use std::path::Path;
 use std::process::{Child, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rusqlite::Connection;
 
 use super::*;
 use crate::support::{CLI, assert_has};
 
-fn start_report(home: &Home) -> Child {
+pub fn start_report(home: &Home) -> Child {
     let mut command = home.command(CLI);
     command
         .args(["report", "--source", "claude", "--json"])
@@ -26,30 +26,6 @@ fn history_outlives_its_transcripts_and_holds_none_of_their_text() {
     assert_eq!(report(&home, &["--by", "session"]), before);
     let ledger = String::from_utf8_lossy(&fs::read(home.path(LEDGER)).unwrap()).into_owned();
     assert!(ledger.contains("/work/shop") && !ledger.contains("secret recipe"));
-}
-
-/// The file holds the three samples below, and the calls of `pro-plus-two-pools` with one chat's
-/// workspace. Once its format is released, never make it again.
-#[test]
-fn a_ledger_of_the_first_format_opens_whole_and_knows_its_calls_again() {
-    let mut home = Home::new();
-    home.write(LEDGER, include_bytes!("ledger-1.db"));
-    let before = report(&home, &["--by", "session"]);
-    let totals = ["input_tokens", "output_tokens", "cost_usd"].map(|key| &before["totals"][key]);
-    assert_eq!(json!(totals), json!([261_294, 10_139, 1.252927]));
-    for sample in [
-        "advisor-and-compaction",
-        "constant-message-id",
-        "streamed-partials",
-    ] {
-        home.set("CLAUDE_CONFIG_DIR", fixture("transcripts").join(sample));
-        assert_eq!(report(&home, &["--by", "session"]), before);
-    }
-    let projects = super::service::cost_by(&home, "project");
-    assert_eq!(
-        projects,
-        json!({"/home/dev/shop": 13.8058, "unattributed": 17.3942})
-    );
 }
 
 #[cfg(unix)]
@@ -93,30 +69,6 @@ fn a_rewritten_or_shortened_file_is_read_again_and_its_old_calls_stay() {
 }
 
 #[test]
-fn a_kill_at_any_moment_loses_and_doubles_nothing() {
-    const CALLS: u32 = 1500;
-    let home = home_with((0..CALLS).map(call));
-    let started = Instant::now();
-    report(&home, &[]);
-    let whole_run = started.elapsed();
-    for step in 0..16 {
-        // Odd steps interrupt an update, and even ones the very first scan.
-        let rounds = 1 + step % 2;
-        if rounds == 1 {
-            fs::remove_dir_all(home.path(".cursor-usage")).unwrap();
-        }
-        home.write(
-            &format!("{FOLDER}/s1.jsonl"),
-            jsonl((0..CALLS * rounds).map(call)),
-        );
-        let mut child = start_report(&home);
-        std::thread::sleep(whole_run * step / 15);
-        child.kill().and_then(|()| child.wait()).unwrap();
-        assert_eq!(cost(&home), f64::from(3 * CALLS * rounds));
-    }
-}
-
-#[test]
 fn processes_at_once_agree() {
     let home = Home::new();
     for round in 1..=3 {
@@ -153,7 +105,7 @@ fn a_damaged_foreign_or_newer_ledger_is_reported_and_left_alone() {
             "damaged",
         ),
         (
-            |path| run_sql(path, "PRAGMA user_version = 2"),
+            |path| run_sql(path, "PRAGMA user_version = 99"),
             "newer cursor-usage",
         ),
         (

@@ -1,10 +1,9 @@
-//! Tracking and reports.
+//! Tracking and reports, and what their tests share.
 
 mod agentdb;
 mod counting;
 mod fetching;
-mod format_1;
-mod ledger;
+pub mod ledger;
 mod page;
 mod prices;
 mod properties;
@@ -48,7 +47,7 @@ pub fn call(id: impl std::fmt::Display) -> Value {
     })
 }
 
-trait With {
+pub trait With {
     /// The same line with one member set, by a path such as `message.usage.speed`.
     fn with(self, path: &str, value: impl Into<Value>) -> Self;
 }

@@ -6,7 +6,7 @@ use crate::support::assert_has;
 const FILE: &str = ".cursor-usage/prices.json";
 
 #[test]
-fn an_id_is_priced_by_its_exact_model_and_its_region() {
+fn any_spelling_of_a_model_has_its_price_and_its_regions() {
     let expected = json!({
         "claude-haiku-4-5@20251001": 1,
         "claude-opus-4-6[1m]": 5,
@@ -15,8 +15,12 @@ fn an_id_is_priced_by_its_exact_model_and_its_region() {
         "eu.anthropic.claude-haiku-4-5-20251001-v1:0": 1.1,
         "us.anthropic.claude-opus-4-1-20250805-v1:0": 15,
         "us-gov.anthropic.claude-opus-4-6-v1": 6,
-        "claude-opus-4-9": 0,
-        "claude-opus-5-mini": 0,
+        "anthropic/claude-4.6-opus-20260205": 5,
+        "claude-opus-4.7": 5,
+        "claude-sonnet-4-6@default": 3,
+        "anthropic.claude-3-5-sonnet-20241022-v2:0": 3,
+        "arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-sonnet-4-6": 3.3,
+        "claude-next": 0,
     });
     let ids = expected.as_object().unwrap().keys();
     let home = home_with(ids.map(|id| call(id).with("message.model", &**id)));

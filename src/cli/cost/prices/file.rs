@@ -87,12 +87,16 @@ impl Prices {
 /// A model's prices, with those that the entry gives in place of the old.
 fn overlay(old: Model, entry: &Object) -> Result<Model> {
     refuse_other_keys(entry, &[RATE_KEYS, MODEL_KEYS].concat())?;
-    let long_context = match member(entry, "long_context") {
+    let mut long_context = match member(entry, "long_context") {
         None | Some(Value::Null) => old.long_context,
-        Some(Value::Bool(false)) => None,
-        Some(Value::Object(long)) => Some(overlay_long_context(old.long_context, long)?),
-        Some(_) => bail!("\"long_context\" must be an object, {{...}}, or false"),
+        Some(Value::Bool(false)) => Vec::new(),
+        Some(Value::Array(tiers)) => {
+            let tiers = tiers.iter().map(|tier| overlay_long_context(None, tier));
+            tiers.collect::<Result<_>>()?
+        }
+        Some(tier) => vec![overlay_long_context(old.long_context.first(), tier)?],
     };
+    long_context.sort_by_key(|long| long.above);
     Ok(Model {
         rates: overlay_rates(old.rates, entry)?,
         long_context,
@@ -101,7 +105,10 @@ fn overlay(old: Model, entry: &Object) -> Result<Model> {
     })
 }
 
-fn overlay_long_context(old: Option<LongContext>, entry: &Object) -> Result<LongContext> {
+fn overlay_long_context(old: Option<&LongContext>, entry: &Value) -> Result<LongContext> {
+    let entry = entry
+        .as_object()
+        .context("\"long_context\" must be an object, {...}, a list of them, or false")?;
     refuse_other_keys(entry, &[&["above"], &RATE_KEYS[..]].concat())?;
     let above = number(entry, "above")?
         .map(|tokens| tokens as u64)

@@ -42,7 +42,8 @@ pub struct Prices {
 #[derive(Clone, Default)]
 struct Model {
     rates: ListedRates,
-    long_context: Option<LongContext>,
+    /// From the lowest threshold to the highest.
+    long_context: Vec<LongContext>,
     /// The factor in fast mode.
     fast: Option<f64>,
     bedrock_regional: Option<f64>,
@@ -121,7 +122,7 @@ impl Prices {
     /// The sizes of context above which some model's rates change.
     pub fn thresholds(&self) -> impl Iterator<Item = u64> {
         let models = self.models.values();
-        models.filter_map(|model| Some(model.long_context?.above))
+        models.flat_map(|model| model.long_context.iter().map(|long| long.above))
     }
 
     /// A model's rates for a call with so much context, at normal speed.
@@ -198,10 +199,9 @@ impl Tariff<'_> {
                 rates: None,
             };
         };
-        let listed = match &model.long_context {
-            Some(long) if used.context > long.above => &long.rates,
-            _ => &model.rates,
-        };
+        let mut tiers = model.long_context.iter();
+        let long = tiers.rfind(|long| used.context > long.above);
+        let listed = long.map_or(&model.rates, |long| &long.rates);
         let speed = model.fast.filter(|_| used.fast).unwrap_or(1.0);
         let rates = listed.times(speed * self.region_factor(used));
         let split = CostSplit {

@@ -17,7 +17,10 @@ impl Ledger {
     pub fn entries(&mut self, scope: Scope, prices: &Prices) -> anyhow::Result<Vec<Entry>> {
         if !self.attempt(|db| Ok(totals::suit(db, prices)?))? {
             self.verify_once()?;
-            self.attempt(|db| Ok(totals::adapt(db, prices)?))?;
+            // A ledger that cannot be written still has the answer, in its calls.
+            if self.attempt(|db| Ok(totals::adapt(db, prices)?)).is_err() {
+                return Ok(Entry::sum_up(&self.calls(scope, prices)?));
+            }
         }
         self.read(&scope, prices, |reading| match &scope {
             Scope::All => reading.totals("", []),
@@ -71,11 +74,6 @@ impl Reading<'_> {
         // An undated row's quarter is too early to be a time.
         let time = Timestamp::from_millisecond(row.quarter.saturating_mul(QUARTER_MS)).ok();
         Ok(Some(Entry {
-            source: origin.source,
-            session: origin.session.clone(),
-            project: origin.project.clone(),
-            priced: charge.pricing != crate::cost::Pricing::Unknown,
-            habits: Default::default(),
             origin,
             time,
             model: model.name.clone(),

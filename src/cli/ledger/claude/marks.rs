@@ -10,13 +10,13 @@ use super::sessions::timestamp;
 use crate::claude::transcripts::{Mark, MarkKind, text};
 use crate::cost::Id;
 use crate::ledger::Ledger;
-use crate::ledger::names::name;
 use crate::ledger::row::{row, sql};
 
 /// The kinds of title, the best first.
 const TITLES: [MarkKind; 3] = [MarkKind::CustomTitle, MarkKind::AiTitle, MarkKind::Summary];
-/// A chat may open with lines that only look like prompts, such as the output of a command.
-const PROMPTS_TO_TRY: i64 = 5;
+/// A chat may open with lines that only look like prompts, such as `/clear` and its output.
+const PROMPTS_TO_TRY: usize = 8;
+const ALL_TIME: RangeInclusive<i64> = i64::MIN..=i64::MAX;
 
 row! {
     struct MarkRow {
@@ -29,6 +29,14 @@ row! {
     }
 }
 
+row! {
+    /// Where a marked line starts.
+    struct Place {
+        path: String,
+        offset: i64,
+    }
+}
+
 /// Each of these gives one printable line, or `None` once the transcript is gone.
 impl Ledger {
     /// The title that the user or Claude Code gave a chat.
@@ -36,7 +44,7 @@ impl Ledger {
         self.attempt(|db| {
             let _one_lock_for_all = db.unchecked_transaction()?;
             for kind in TITLES {
-                if let Some(title) = first_text(db, session, kind, i64::MIN..=i64::MAX)? {
+                if let Some(title) = texts(db, session, kind, ALL_TIME)?.next() {
                     return Ok(Some(title));
                 }
             }
@@ -44,51 +52,50 @@ impl Ledger {
         })
     }
 
-    /// The start of a chat's first prompt.
+    /// The start of a chat's first prompt. A bare command stands in only if nothing else was typed.
     pub fn first_prompt(&mut self, session: &str) -> anyhow::Result<Option<String>> {
         self.attempt(|db| {
-            Ok(first_text(
-                db,
-                session,
-                MarkKind::Prompt,
-                i64::MIN..=i64::MAX,
-            )?)
+            let _one_lock_for_all = db.unchecked_transaction()?;
+            let mut last_command = None;
+            for prompt in texts(db, session, MarkKind::Prompt, ALL_TIME)? {
+                let is_bare_command = prompt.starts_with('/') && !prompt.contains(' ');
+                if !is_bare_command {
+                    return Ok(Some(prompt));
+                }
+                last_command = Some(prompt);
+            }
+            Ok(last_command)
         })
     }
 
     /// The start of the prompt that began a turn.
     pub fn prompt(&mut self, session: &str, turn: Timestamp) -> anyhow::Result<Option<String>> {
         let time = turn.as_millisecond();
-        self.attempt(|db| Ok(first_text(db, session, MarkKind::Prompt, time..=time)?))
+        self.attempt(|db| Ok(texts(db, session, MarkKind::Prompt, time..=time)?.next()))
     }
 }
 
-/// The text of the earliest such mark that has any.
-fn first_text(
+/// The texts of a chat's earliest marks of one kind. Each is read only when it is asked for.
+fn texts<'a>(
     db: &Connection,
-    session: &str,
+    session: &'a str,
     kind: MarkKind,
     times: RangeInclusive<i64>,
-) -> Result<Option<String>> {
+) -> Result<impl Iterator<Item = String> + use<'a>> {
     let mut select = db.prepare_cached(sql!(
-        "SELECT {} FROM marks WHERE session = ? AND kind = ? AND time BETWEEN ? AND ? \
+        "SELECT {} FROM marks JOIN (SELECT id AS file, name AS path FROM names) USING (file) \
+         WHERE session = ? AND kind = ? AND time BETWEEN ? AND ? \
          ORDER BY time LIMIT {PROMPTS_TO_TRY}",
-        MarkRow::COLUMNS
+        Place::COLUMNS
     ))?;
-    let values = (
-        Id::of(session.as_bytes()),
-        kind as i64,
-        times.start(),
-        times.end(),
-    );
-    for mark in select.query_map(values, MarkRow::read)? {
-        let mark = mark?;
-        let path = name(db, mark.file)?;
-        if let Some(text) = text::read(Path::new(&path), mark.offset as u64, session, kind) {
-            return Ok(Some(text));
-        }
-    }
-    Ok(None)
+    let id = Id::of(session.as_bytes());
+    let values = (id, kind as i64, times.start(), times.end());
+    let places: Vec<_> = select
+        .query_map(values, Place::read)?
+        .collect::<Result<_>>()?;
+    let read =
+        move |place: Place| text::read(Path::new(&place.path), place.offset as u64, session, kind);
+    Ok(places.into_iter().filter_map(read))
 }
 
 /// The times of a chat's marks of one kind, in order.
