@@ -42,11 +42,7 @@ impl Answer {
         let rung = cursor_usage::advice::budgets::statuses(situation)
             .into_iter()
             .find(|budget| budget.level > Level::Ok);
-        let reminder = Reminder {
-            notice,
-            rung,
-            ..Reminder::full(Modes::new(situation, &advice))
-        };
+        let reminder = Reminder::full(Modes::new(situation, &advice)).with_news(notice, rung);
         let footer = || format!("```\n{}\n```", renderer.render(Template::Footer, &context));
         let (text, footer) = (
             renderer.reminder(&reminder, &context),

@@ -312,7 +312,7 @@ fn warning(notice: Notice, on_demand: OnDemand) -> Option<String> {
         }
         Notice::NamedPoolEmpty => "The pool for named models is empty; Auto still has room.",
         Notice::Update => "A newer version is out; see `cursor-usage update`.",
-        Notice::OnDemand | Notice::SignIn | Notice::TrackingFailed => return None,
+        _ => return None,
     };
     Some(text.into())
 }
