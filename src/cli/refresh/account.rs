@@ -10,7 +10,7 @@ use crate::cursor::dashboard::{Dashboard, Servers};
 
 /// This cycle's use by model.
 pub fn breakdown(env: &Environment) -> Result<Breakdown> {
-    let current = plan::current(env, Freshness::Recent)?;
+    let current = plan::current(env, Freshness::Exact)?;
     let servers = Servers::new(env)?;
     let dashboard = Dashboard::new(&servers, current.credential()?);
     let whose = Whose::find(&dashboard, &current.cache, None)?;

@@ -36,6 +36,8 @@ pub struct Cache {
     pub team: Option<Team>,
     /// Kept so that the hook can print local times without looking up the zone.
     pub utc_offset_seconds: i32,
+    /// A fingerprint of the places in which the hook's refresh looks for a sign-in.
+    pub hooks_places: Option<String>,
 }
 
 impl CacheFile for Cache {

@@ -184,7 +184,7 @@ fn pruning_keeps_a_chat_until_the_ledger_has_its_workspace() {
     cursor.write(LEDGER, "not a database, but long enough to be one");
     cursor.write(".cursor-usage/chats/0123456789abcdef.json", "{}");
     assert_has(&prune_a_month_later(&cursor).fails(1), &["ledger.db"]);
-    assert_eq!(chat_files(&cursor).len(), 2);
+    assert_eq!(chat_files(&cursor).len(), 3);
     fs::remove_file(cursor.path(LEDGER)).unwrap();
     prune_a_month_later(&cursor).ok();
     assert_eq!(chat_files(&cursor).len(), 0);

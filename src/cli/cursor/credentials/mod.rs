@@ -10,9 +10,11 @@ mod token;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use cursor_usage::hosts::cursor::cli_folder;
 use cursor_usage::settings::Layers;
 use cursor_usage::state::cache::{Cause, Failure};
 use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::fingerprint::fingerprint;
 use cursor_usage::units::typed;
 use jiff::Timestamp;
 use serde_json::Value;
@@ -100,19 +102,25 @@ pub struct Credentials {
     pub problems: Vec<(SignIn, Failure)>,
     /// Where the editor's database was looked for.
     pub database: PathBuf,
+    /// A fingerprint of all the places that were looked in. Variables can change them.
+    pub places: String,
 }
 
 impl Credentials {
     pub fn find(env: &Environment, layers: &Layers) -> Result<Self> {
+        let database = editor::path(env, layers);
+        let only_login = login_is_forced(layers)?;
+        let places = format!("{database:?} {:?} {only_login}", cli_folder(env));
         let mut found = Self {
             usable: Vec::new(),
             problems: Vec::new(),
-            database: editor::path(env, layers),
+            database,
+            places: fingerprint(&places),
         };
         let in_editor = InEditor::read(&found.database, layers);
         let editors_team = in_editor.as_ref().ok().and_then(|stored| stored.team_id);
 
-        if !login_is_forced(layers)? {
+        if !only_login {
             let credential = in_editor.and_then(InEditor::credential);
             found.add(SignIn::Editor, credential, env.now);
             found.add(SignIn::CursorCli, cursor_cli::load(env), env.now);

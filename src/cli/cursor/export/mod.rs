@@ -81,7 +81,7 @@ fn read_rows(
     for record in records {
         let record = record?;
         let line = record.position().map_or(0, csv::Position::line);
-        let row = Row {
+        let row = Line {
             columns,
             record: &record,
         };
@@ -111,12 +111,12 @@ impl Origins {
     }
 }
 
-struct Row<'a> {
+struct Line<'a> {
     columns: &'a Columns,
     record: &'a StringRecord,
 }
 
-impl Row<'_> {
+impl Line<'_> {
     /// Empty where the file has no such column.
     fn text(&self, column: Column) -> &str {
         let place = self.columns.place(column);

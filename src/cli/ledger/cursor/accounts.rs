@@ -18,7 +18,7 @@ const OVERLAP_MS: i64 = 2 * DAY * 1000;
 ///
 /// Reading an account also reads the user's history from format 1, which names no team.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Account {
+pub struct CursorAccount {
     pub(super) id: Id,
     pub(super) user: Id,
 }
@@ -38,7 +38,7 @@ pub struct Coverage {
     pub failed_at: Option<Timestamp>,
 }
 
-impl Account {
+impl CursorAccount {
     /// All the accounts in a ledger together.
     pub const EVERYONE: Self = Self {
         id: Id(0),
@@ -100,25 +100,29 @@ impl Coverage {
 
 impl Ledger {
     /// The account that was fetched last, for when nobody is signed in.
-    pub fn last_account(&mut self) -> Result<Option<Account>> {
+    pub fn last_account(&mut self) -> Result<Option<CursorAccount>> {
         let query = "SELECT id, user FROM cursor_accounts \
                      WHERE coalesce(fetched, newest_listed, newest_billed) NOT NULL \
                      ORDER BY fetch_order DESC";
-        self.attempt(|db| Ok(db.query_row(query, [], Account::from_row).optional()?))
+        self.attempt(|db| {
+            Ok(db
+                .query_row(query, [], CursorAccount::from_row)
+                .optional()?)
+        })
     }
 
     /// The account that this sign-in led to last time, for when Cursor cannot be asked.
-    pub fn last_account_of(&mut self, credential: &Credential) -> Result<Account> {
+    pub fn last_account_of(&mut self, credential: &Credential) -> Result<CursorAccount> {
         let query = "SELECT id, user FROM cursor_accounts WHERE sign_in = ? \
                      ORDER BY fetch_order DESC";
         let chosen = sign_in(credential);
         self.attempt(|db| {
-            let known = db.query_row(query, [chosen.id], Account::from_row);
+            let known = db.query_row(query, [chosen.id], CursorAccount::from_row);
             Ok(known.optional()?.unwrap_or(chosen.without_team()))
         })
     }
 
-    pub fn coverage(&mut self, account: Account) -> Result<Coverage> {
+    pub fn coverage(&mut self, account: CursorAccount) -> Result<Coverage> {
         self.attempt(|db| {
             let own = Coverage::load(db, account.id)?;
             let old = Coverage::load(db, account.user)?;
@@ -133,7 +137,7 @@ impl Ledger {
     /// Records the account, before any of its calls are stored.
     pub fn begin_fetch(
         &mut self,
-        account: Account,
+        account: CursorAccount,
         credential: &Credential,
         member_id: Option<u64>,
     ) -> Result<()> {
@@ -153,7 +157,7 @@ impl Ledger {
     }
 
     /// Makes the next fetch start at the beginning. No call is dropped.
-    pub fn rewind(&mut self, account: Account) -> Result<()> {
+    pub fn rewind(&mut self, account: CursorAccount) -> Result<()> {
         self.change_account(
             "UPDATE cursor_accounts SET list_from = NULL, billing_from = NULL, checked = NULL \
              WHERE id = ?",
@@ -164,7 +168,7 @@ impl Ledger {
     /// Records that everything up to now has been fetched.
     pub fn finish_fetch(
         &mut self,
-        account: Account,
+        account: CursorAccount,
         now: Timestamp,
         looked_for_late_calls: bool,
     ) -> Result<()> {
@@ -181,7 +185,7 @@ impl Ledger {
 
     pub fn remember_failure(
         &mut self,
-        account: Account,
+        account: CursorAccount,
         failure: &Failure,
         now: Timestamp,
     ) -> Result<()> {
@@ -204,7 +208,7 @@ impl Ledger {
 /// Records how far a batch has brought the account.
 ///
 /// The next fetch never starts after the newest call: the silence since may have been a fault.
-pub(super) fn advance(db: &Connection, account: Account, batch: &Batch) -> Result<()> {
+pub(super) fn advance(db: &Connection, account: CursorAccount, batch: &Batch) -> Result<()> {
     let Some(newest) = batch.newest() else {
         return Ok(());
     };
@@ -228,6 +232,6 @@ pub(super) fn advance(db: &Connection, account: Account, batch: &Batch) -> Resul
 }
 
 /// The account that a sign-in would be if the team chosen on this machine did pay for it.
-fn sign_in(credential: &Credential) -> Account {
-    Account::of(credential, credential.chosen_team())
+fn sign_in(credential: &Credential) -> CursorAccount {
+    CursorAccount::of(credential, credential.chosen_team())
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, named_params};
 
-use super::Account;
+use super::CursorAccount;
 use super::rows::{self, Facts};
 use super::store::{Keep, add_calls, take_from_old_history};
 use crate::cost::Id;
@@ -33,20 +33,20 @@ pub fn merge(db: &Connection, other: &Connection) -> Result<()> {
     merge_chats(db, other)
 }
 
-fn accounts(db: &Connection) -> Result<Vec<Account>> {
+fn accounts(db: &Connection) -> Result<Vec<CursorAccount>> {
     let mut select = db.prepare("SELECT id, user FROM cursor_accounts")?;
-    let accounts = select.query_map([], Account::from_row)?;
+    let accounts = select.query_map([], CursorAccount::from_row)?;
     Ok(accounts.collect::<Result<_, _>>()?)
 }
 
 /// When the account was last fetched, or 0.
-fn fetched(db: &Connection, account: Account) -> Result<i64> {
+fn fetched(db: &Connection, account: CursorAccount) -> Result<i64> {
     let query = "SELECT coalesce(fetched, 0) FROM cursor_accounts WHERE id = ?";
     let time = db.query_row(query, [account.id], |row| row.get(0));
     Ok(time.optional()?.unwrap_or(0))
 }
 
-fn calls(db: &Connection, account: Account) -> Result<Vec<Facts>> {
+fn calls(db: &Connection, account: CursorAccount) -> Result<Vec<Facts>> {
     let stored = rows::load(db, account.id, i64::MIN..=i64::MAX)?;
     Ok(stored.into_iter().map(|call| call.facts).collect())
 }

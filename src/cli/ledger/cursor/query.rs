@@ -12,7 +12,7 @@ use super::origins::{ChatRow, IN_CHAT, Origins};
 use super::rows::{CallRow, Facts, StoredCall};
 use crate::cost::{Call, Entry, Id, Origin, Pricing};
 use crate::ledger::names::name;
-use crate::ledger::{Account, Ledger, Scope};
+use crate::ledger::{CursorAccount, Ledger, Scope};
 
 /// How many requests stand for a chat's start, and for its end.
 const REQUESTS_AT_EACH_END: usize = 5;
@@ -32,12 +32,12 @@ pub struct CursorChat {
 }
 
 impl Ledger {
-    pub fn cursor_entries(&mut self, account: Account, scope: Scope) -> Result<Vec<Entry>> {
+    pub fn cursor_entries(&mut self, account: CursorAccount, scope: Scope) -> Result<Vec<Entry>> {
         Ok(Entry::sum_up(&self.cursor_calls(account, scope)?))
     }
 
     /// The calls by chat, and then by time.
-    pub fn cursor_calls(&mut self, account: Account, scope: Scope) -> Result<Vec<Call>> {
+    pub fn cursor_calls(&mut self, account: CursorAccount, scope: Scope) -> Result<Vec<Call>> {
         self.attempt(|db| {
             let _one_lock_for_all = db.unchecked_transaction()?;
             let mut origins = Origins::new(db);
@@ -56,7 +56,11 @@ impl Ledger {
     }
 
     /// The origin of each chat whose id starts like this. A subagent is part of its parent's.
-    pub fn cursor_chats(&mut self, account: Account, prefix: &str) -> Result<Vec<Rc<Origin>>> {
+    pub fn cursor_chats(
+        &mut self,
+        account: CursorAccount,
+        prefix: &str,
+    ) -> Result<Vec<Rc<Origin>>> {
         let main_chat =
             "DISTINCT coalesce((SELECT parent FROM cursor_chats WHERE id = chat), chat)";
         self.attempt(|db| {
@@ -74,12 +78,12 @@ impl Ledger {
         })
     }
 
-    pub fn has_cursor_calls(&mut self, account: Account) -> Result<bool> {
+    pub fn has_cursor_calls(&mut self, account: CursorAccount) -> Result<bool> {
         let query = "SELECT 1 FROM cursor_calls WHERE account IN (?, ?)";
         self.attempt(|db| Ok(db.prepare(query)?.exists([account.id, account.user])?))
     }
 
-    pub fn cursor_chat(&mut self, account: Account, id: &str) -> Result<CursorChat> {
+    pub fn cursor_chat(&mut self, account: CursorAccount, id: &str) -> Result<CursorChat> {
         let chat = Id::of(id.as_bytes());
         self.attempt(|db| {
             let mut calls = select_calls(db, account, &Scope::Session(id))?;
@@ -99,7 +103,11 @@ impl Ledger {
     }
 }
 
-fn select_calls(db: &Connection, account: Account, scope: &Scope) -> rusqlite::Result<Vec<Facts>> {
+fn select_calls(
+    db: &Connection,
+    account: CursorAccount,
+    scope: &Scope,
+) -> rusqlite::Result<Vec<Facts>> {
     let read = |row: &Row| Ok(StoredCall::read(row)?.facts);
     select(db, CallRow::COLUMNS, account, scope, read)
 }
@@ -108,14 +116,14 @@ fn select_calls(db: &Connection, account: Account, scope: &Scope) -> rusqlite::R
 fn select<T>(
     db: &Connection,
     columns: &str,
-    account: Account,
+    account: CursorAccount,
     scope: &Scope,
     read: impl Fn(&Row) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<Vec<T>> {
     let mut values = vec![
         (":account", account.id.0),
         (":user", account.user.0),
-        (":everyone", i64::from(account == Account::EVERYONE)),
+        (":everyone", i64::from(account == CursorAccount::EVERYONE)),
     ];
     let in_scope = match scope {
         Scope::All => "WHERE true".to_owned(),

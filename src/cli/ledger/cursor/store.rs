@@ -7,7 +7,7 @@ use rusqlite::Connection;
 
 use super::reconcile::{Match, match_up};
 use super::rows::{self, Facts, StoredCall};
-use super::{Account, accounts, chats};
+use super::{CursorAccount, accounts, chats};
 use crate::cost::Id;
 use crate::cursor::dashboard::calls::{Batch, ListedCall, Window};
 use crate::cursor::dashboard::history::SKEW_MS;
@@ -23,7 +23,7 @@ pub enum Keep {
 
 impl Ledger {
     /// Stores a window's calls. All earlier windows must have been stored.
-    pub fn store_batch(&mut self, account: Account, batch: &Batch) -> Result<()> {
+    pub fn store_batch(&mut self, account: CursorAccount, batch: &Batch) -> Result<()> {
         if batch.calls.is_empty() {
             return Ok(());
         }
@@ -46,7 +46,7 @@ impl Ledger {
     }
 
     /// How many rows Cursor's list is known to have in a window.
-    pub fn count_listed(&mut self, account: Account, window: &Window) -> Result<usize> {
+    pub fn count_listed(&mut self, account: CursorAccount, window: &Window) -> Result<usize> {
         let query = "SELECT count(*) FROM cursor_calls \
                      WHERE account = ? AND time >= ? AND time < ? AND NOT from_billing_v2";
         self.attempt(|db| {
@@ -60,7 +60,7 @@ impl Ledger {
 /// Adds the calls that are new or have changed. Gives those that are new.
 pub fn add_calls(
     db: &Connection,
-    account: Account,
+    account: CursorAccount,
     calls: &[Facts],
     keep: Keep,
 ) -> Result<Vec<Facts>> {
@@ -91,7 +91,11 @@ fn should_replace(stored: &Facts, listed: &Facts, keep: Keep) -> bool {
 }
 
 /// Drops these calls from the user's format 1 history, now that it is known whose they are.
-pub fn take_from_old_history(db: &Connection, account: Account, calls: &[Facts]) -> Result<()> {
+pub fn take_from_old_history(
+    db: &Connection,
+    account: CursorAccount,
+    calls: &[Facts],
+) -> Result<()> {
     let old_calls = stored_near(db, account.without_team(), calls)?;
     for Match { stored, .. } in match_up(calls, old_calls) {
         if let Some(old_call) = stored {
@@ -102,7 +106,11 @@ pub fn take_from_old_history(db: &Connection, account: Account, calls: &[Facts])
 }
 
 /// The account's stored calls that could be the same as one of these.
-fn stored_near(db: &Connection, account: Account, calls: &[Facts]) -> Result<Vec<StoredCall>> {
+fn stored_near(
+    db: &Connection,
+    account: CursorAccount,
+    calls: &[Facts],
+) -> Result<Vec<StoredCall>> {
     let mut stored = rows::load(db, account.id, UNDATED..=UNDATED)?;
     let times = || {
         calls

@@ -7,13 +7,13 @@ use cursor_usage::sys::environment::Environment;
 use jiff::Timestamp;
 
 use super::Progress;
-use super::reader::{Reader, Store};
+use super::reader::{LedgerSink, Reader};
 use crate::cursor::credentials::Credentials;
 use crate::cursor::dashboard::calls::CallList;
 use crate::cursor::dashboard::team::{Whose, paying_team};
 use crate::cursor::dashboard::{Dashboard, Servers};
-use crate::ledger::{Account, Ledger};
-use crate::refresh::plan::{self, Freshness};
+use crate::ledger::{CursorAccount, Ledger};
+use crate::refresh::plan;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reason {
@@ -32,7 +32,7 @@ pub struct Fetch<'a> {
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct FetchOutcome {
     /// The reading of the plan, which says whose history this is.
     pub plan: Option<Cache>,
     /// Why Cursor could not be read to the end.
@@ -42,17 +42,13 @@ pub struct Outcome {
 
 impl Fetch<'_> {
     /// Only the ledger's own problems are errors. Cursor's are part of the outcome.
-    pub fn run(&self, ledger: &mut Ledger) -> Result<Outcome> {
-        let mut outcome = Outcome::default();
+    pub fn run(&self, ledger: &mut Ledger) -> Result<FetchOutcome> {
+        let mut outcome = FetchOutcome::default();
         if self.credentials.usable.is_empty() {
             outcome.failure = Some(self.credentials.absence().into());
             return Ok(outcome);
         }
-        let freshness = match self.reason {
-            Reason::Budget => Freshness::Exact,
-            Reason::AnyReport | Reason::CursorReport | Reason::Refetch => Freshness::Recent,
-        };
-        let plan = match plan::cache(self.env, self.credentials, freshness) {
+        let plan = match plan::fresh_cache(self.env, self.credentials) {
             Ok(plan) => outcome.plan.insert(plan),
             Err(error) => {
                 outcome.failure = Some(error);
@@ -74,7 +70,7 @@ impl Fetch<'_> {
     ) -> Result<()> {
         let now = self.env.now;
         let credential = plan::credential_behind(plan, self.credentials, now)?;
-        let account = Account::of(credential, paying_team(plan, credential)?);
+        let account = CursorAccount::of(credential, paying_team(plan, credential)?);
         let coverage = ledger.coverage(account)?;
         let was_checked_within = |seconds| {
             coverage
@@ -105,7 +101,7 @@ impl Fetch<'_> {
         }
         let mut reader = Reader {
             list,
-            store: Store {
+            sink: LedgerSink {
                 ledger,
                 account,
                 unreadable,

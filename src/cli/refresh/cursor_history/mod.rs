@@ -16,11 +16,11 @@ use cursor_usage::units::text::counted;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use self::fetch::{Fetch, Outcome, Reason};
+use self::fetch::{Fetch, FetchOutcome, Reason};
 use super::plan;
 use crate::cursor::credentials::Credentials;
 use crate::cursor::dashboard::team::paying_team;
-use crate::ledger::{Account, Ledger, with_ledger};
+use crate::ledger::{CursorAccount, Ledger, with_ledger};
 use crate::sys::settings;
 
 /// Is told the number of calls in each reply.
@@ -29,7 +29,7 @@ type Progress<'a> = &'a dyn Fn(usize);
 /// A ledger that is as current as it could be made.
 pub struct Updated {
     pub ledger: Ledger,
-    pub account: Account,
+    pub account: CursorAccount,
     /// The last reading of this account's plan.
     pub plan: Option<Cache>,
     pub warnings: Vec<String>,
@@ -95,7 +95,7 @@ fn bring_up_to_date(
         place_chats(env, &mut ledger, reason)?;
         Ok((ledger, outcome))
     })?;
-    let Outcome {
+    let FetchOutcome {
         plan,
         failure,
         unreadable_rows,
@@ -158,7 +158,7 @@ fn in_force(
             let with_reading = plan.as_ref().filter(|plan| plan.reading.is_some());
             Some(
                 match with_reading.map(|plan| paying_team(plan, credential)) {
-                    Some(Ok(team_id)) => Account::of(credential, team_id),
+                    Some(Ok(team_id)) => CursorAccount::of(credential, team_id),
                     _ => ledger.last_account_of(credential)?,
                 },
             )

@@ -12,7 +12,7 @@ use cursor_usage::sys::clock::{DAY, HOUR};
 
 use crate::cursor::dashboard::calls::{Batch, CallList, Window};
 use crate::cursor::dashboard::history::{SKEW_MS, Sink};
-use crate::ledger::{Account, Coverage, Ledger};
+use crate::ledger::{Coverage, CursorAccount, Ledger};
 
 /// The first day of 2023, before Cursor was sold.
 const BEGINNING: i64 = 1_672_531_200_000;
@@ -24,28 +24,28 @@ const LATE_MS: i64 = 35 * DAY * 1000;
 /// Moves one account's calls from Cursor into the ledger.
 pub struct Reader<'a> {
     pub list: CallList<'a>,
-    pub store: Store<'a>,
+    pub sink: LedgerSink<'a>,
     pub reading: Option<&'a Reading>,
     /// Unix milliseconds. Every window ends here, so that new calls shift no page.
     pub now: i64,
 }
 
-pub struct Store<'a> {
+pub struct LedgerSink<'a> {
     pub ledger: &'a mut Ledger,
-    pub account: Account,
+    pub account: CursorAccount,
     /// Counts the rows that were passed over.
     pub unreadable: &'a mut usize,
 }
 
 impl Reader<'_> {
     pub fn read_all_that_is_new(&mut self) -> Result<()> {
-        let coverage = self.store.coverage()?;
+        let coverage = self.sink.coverage()?;
         self.read_list(coverage.list_from.unwrap_or(BEGINNING))?;
         self.read_billing_v2(coverage.billing_from.unwrap_or(BEGINNING))?;
         if let Some(end) = coverage.list_from {
             let earlier = end - LATE_MS..end;
-            let known = self.store.count(&earlier)?;
-            self.list.read_if_grown(earlier, known, &mut self.store)?;
+            let known = self.sink.count(&earlier)?;
+            self.list.read_if_grown(earlier, known, &mut self.sink)?;
         }
         Ok(())
     }
@@ -53,7 +53,7 @@ impl Reader<'_> {
     /// Asks only the list that the account is known to be on. A move shows within the hour.
     pub fn read_latest(&mut self) -> Result<()> {
         let start = self.now - LATEST_MS;
-        let coverage = self.store.coverage()?;
+        let coverage = self.sink.coverage()?;
         if !coverage.is_on_billing_v2() {
             self.read_list(start)?;
         }
@@ -66,20 +66,20 @@ impl Reader<'_> {
     fn read_list(&mut self, start: i64) -> Result<()> {
         // The start is in the future if this computer's clock is behind.
         let window = start.min(self.now - 1)..self.now;
-        let mut known = self.store.count(&window)?;
+        let mut known = self.sink.count(&window)?;
         if start == BEGINNING && self.reading.is_some_and(Reading::shows_usage) {
             known = known.max(1);
         }
-        self.list.read(window, known, &mut self.store)
+        self.list.read(window, known, &mut self.sink)
     }
 
     /// Where the list of calls falls silent, the account may have been moved to Billing V2.
     fn read_billing_v2(&mut self, start: i64) -> Result<()> {
-        let coverage = self.store.coverage()?;
+        let coverage = self.sink.coverage()?;
         let silent_from = coverage.newest_listed.map_or(start, |time| time + SKEW_MS);
         let window = start.max(silent_from)..self.now;
         let is_on_it = self.expects_billing_v2(&coverage);
-        self.list.read_billing_v2(window, is_on_it, &mut self.store)
+        self.list.read_billing_v2(window, is_on_it, &mut self.sink)
     }
 
     fn expects_billing_v2(&self, coverage: &Coverage) -> bool {
@@ -87,7 +87,7 @@ impl Reader<'_> {
     }
 }
 
-impl Store<'_> {
+impl LedgerSink<'_> {
     fn coverage(&mut self) -> Result<Coverage> {
         self.ledger.coverage(self.account)
     }
@@ -97,7 +97,7 @@ impl Store<'_> {
     }
 }
 
-impl Sink for Store<'_> {
+impl Sink for LedgerSink<'_> {
     fn take(&mut self, batch: &Batch) -> Result<()> {
         *self.unreadable += batch.unreadable;
         self.ledger.store_batch(self.account, batch)

@@ -20,13 +20,13 @@ pub struct Attempt<'a> {
     now: Timestamp,
 }
 
-pub struct Outcome {
+pub struct Attempted {
     pub cache: Cache,
     /// Cursor's replies, if it has just given a reading.
     pub raw: Option<Map<String, Value>>,
 }
 
-impl From<Cache> for Outcome {
+impl From<Cache> for Attempted {
     fn from(cache: Cache) -> Self {
         Self { cache, raw: None }
     }
@@ -44,7 +44,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Gives the cache that follows `known`.
-    pub fn run(&self, known: Cache, utc_offset_seconds: i32) -> Outcome {
+    pub fn run(&self, known: Cache) -> Attempted {
         let known_owner = owner(&known, self.credentials);
         if known_owner.is_none()
             && let Some(failure) = self.editor_is_busy(&known)
@@ -53,7 +53,8 @@ impl<'a> Attempt<'a> {
         }
         let mut blank = Cache {
             attempted_at: self.now,
-            utc_offset_seconds,
+            utc_offset_seconds: known.utc_offset_seconds,
+            hooks_places: known.hooks_places.clone(),
             ..Cache::default()
         };
         let mut rejection = self.credentials.absence();
@@ -94,8 +95,8 @@ impl<'a> Attempt<'a> {
         (has_editors_reading && failure.cause == Cause::UnreadableCredentials).then_some(failure)
     }
 
-    fn failed(&self, kept: Cache, failure: Failure) -> Outcome {
-        Outcome::from(Cache {
+    fn failed(&self, kept: Cache, failure: Failure) -> Attempted {
+        Attempted::from(Cache {
             attempted_at: self.now,
             failure: Some(failure),
             failures: kept.failures.saturating_add(1),
@@ -104,7 +105,7 @@ impl<'a> Attempt<'a> {
     }
 }
 
-fn with_reading(blank: &Cache, fetched: Fetched) -> Outcome {
+fn with_reading(blank: &Cache, fetched: Fetched) -> Attempted {
     let cache = Cache {
         reading: Some(fetched.reading),
         team: fetched.team,
@@ -112,7 +113,7 @@ fn with_reading(blank: &Cache, fetched: Fetched) -> Outcome {
         partial: fetched.partial,
         ..blank.clone()
     };
-    Outcome {
+    Attempted {
         cache,
         raw: Some(fetched.raw),
     }

@@ -22,7 +22,7 @@ use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 
 pub use self::attempt::owner;
-use self::attempt::{Attempt, Outcome};
+use self::attempt::{Attempt, Attempted};
 use self::trail::UsageHistory;
 use crate::cursor::credentials::{Credential, Credentials};
 use crate::cursor::dashboard::TIME_LIMIT;
@@ -73,7 +73,7 @@ pub fn current(env: &Environment, freshness: Freshness) -> Result<Current> {
     let layers = settings::layers(env);
     let settings = layers.checked()?;
     let credentials = Credentials::find(env, &layers)?;
-    let Outcome { cache, raw } = read(env, &credentials, freshness)?;
+    let Attempted { cache, raw } = read(env, &credentials, freshness)?;
     Ok(Current {
         cache,
         raw,
@@ -83,13 +83,9 @@ pub fn current(env: &Environment, freshness: Freshness) -> Result<Current> {
     })
 }
 
-/// The same reading, for work that must go on whatever is wrong with the settings.
-pub(super) fn cache(
-    env: &Environment,
-    credentials: &Credentials,
-    freshness: Freshness,
-) -> Result<Cache> {
-    Ok(read(env, credentials, freshness)?.cache)
+/// A fresh reading, for work that must go on whatever is wrong with the settings.
+pub(super) fn fresh_cache(env: &Environment, credentials: &Credentials) -> Result<Cache> {
+    Ok(read(env, credentials, Freshness::Exact)?.cache)
 }
 
 pub(super) fn credential_behind<'a>(
@@ -108,7 +104,7 @@ fn why_no_reading(cache: &Cache, credentials: &Credentials) -> Failure {
     failure.unwrap_or_else(|| credentials.absence())
 }
 
-fn read(env: &Environment, credentials: &Credentials, freshness: Freshness) -> Result<Outcome> {
+fn read(env: &Environment, credentials: &Credentials, freshness: Freshness) -> Result<Attempted> {
     let attempt = Attempt::begin(env, credentials)?;
     let may_be_used =
         |cache: &Cache| freshness != Freshness::Now && owner(cache, credentials).is_some();
@@ -128,16 +124,29 @@ fn read(env: &Environment, credentials: &Credentials, freshness: Freshness) -> R
 
     // A home that cannot be written to still gets its answer.
     let _lock = files::lock(env, Lock::Refresh, TIME_LIMIT);
-    let Some(latest) = Cache::load(env) else {
-        return Ok(saved(env, attempt.run(Cache::default(), local_offset(env))));
-    };
+    let latest = Cache::load(env).unwrap_or_else(|| Cache {
+        utc_offset_seconds: local_offset(env),
+        ..Cache::default()
+    });
     let another_has_just_asked = latest.attempted_at != cached.attempted_at;
     if another_has_just_asked && may_be_used(&latest) {
         return Ok(latest.into());
     }
-    // A command may be run with any `TZ`, and that must not change what the hook says.
-    let hooks_offset = latest.utc_offset_seconds;
-    Ok(saved(env, attempt.run(latest, hooks_offset)))
+    let hooks_account = latest.account.clone();
+    let attempted = attempt.run(latest);
+
+    // A command may be run with any variables. If they lead to another account than the hook's,
+    // that reading is shown but not kept.
+    let cache = &attempted.cache;
+    let hooks_places = cache.hooks_places.as_ref();
+    let looked_elsewhere = hooks_places.is_some_and(|places| *places != credentials.places);
+    if looked_elsewhere && cache.account != hooks_account {
+        return Ok(attempted);
+    }
+    if let Err(error) = save(env, cache) {
+        console::warn(&format!("{error:#}"));
+    }
+    Ok(attempted)
 }
 
 fn is_fresh_or_waiting(cache: &Cache, now: Timestamp) -> bool {
@@ -149,13 +158,6 @@ fn is_fresh_or_waiting(cache: &Cache, now: Timestamp) -> bool {
 fn was_exhausted_today(cache: &Cache, now: Timestamp) -> bool {
     let reading = cache.reading_at(now);
     reading.is_some_and(|reading| reading.exhausted() && within(reading.fetched_at, now, DAY))
-}
-
-fn saved(env: &Environment, outcome: Outcome) -> Outcome {
-    if let Err(error) = save(env, &outcome.cache) {
-        console::warn(&format!("{error:#}"));
-    }
-    outcome
 }
 
 /// The background refresh, which gives way to any other.
@@ -174,10 +176,16 @@ pub fn refresh_if_due(env: &Environment, layers: &Layers) -> Result<()> {
 }
 
 /// Asks Cursor on the hook's behalf, and stores nothing.
+///
+/// Only this takes the time zone from the environment, so no command's `TZ` reaches the hook.
 pub fn ask(env: &Environment, layers: &Layers, known: Cache) -> Result<Cache> {
     let credentials = Credentials::find(env, layers)?;
     let attempt = Attempt::begin(env, &credentials)?;
-    Ok(attempt.run(known, local_offset(env)).cache)
+    Ok(Cache {
+        utc_offset_seconds: local_offset(env),
+        hooks_places: Some(credentials.places.clone()),
+        ..attempt.run(known).cache
+    })
 }
 
 pub fn save(env: &Environment, cache: &Cache) -> Result<()> {
