@@ -8,6 +8,7 @@ mod budget;
 mod call;
 mod events;
 mod fail_open;
+mod memory;
 mod reader;
 mod speech;
 mod status_line;

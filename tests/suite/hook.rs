@@ -46,30 +46,13 @@ fn token_plans_repeat_seldom_and_never_mention_the_questions_tool() {
     let cursor = ready("enterprise-overall-cap");
     let full = cursor.told(TOOL, "a");
     assert!(
-        full.contains("read narrowly") && !full.contains("AskQuestion"),
+        full.contains("smallest change") && !full.contains("AskQuestion"),
         "{full}"
     );
     cursor.age_chats(800);
     assert_eq!(cursor.told(TOOL, "a"), "");
     cursor.config("repeat", "10m");
     assert_has(&cursor.told(TOOL, "a"), &["Tokens count"]);
-}
-
-#[test]
-fn max_mode_is_billed_by_token_on_any_plan() {
-    let cursor = ready("legacy-requests");
-    cursor.told(PROMPT, "a");
-    let mut event = cursor.event(PROMPT, "a");
-    event["model_params"] = json!([{"id": "max_mode", "value": "true"}]);
-    assert_has(
-        &text_of(&cursor.send(event.to_string().as_bytes())),
-        &["no longer applies", "saving tokens"],
-    );
-    assert_eq!(
-        cursor.told(TOOL, "a"),
-        "",
-        "an event that does not show it changes nothing"
-    );
 }
 
 #[test]
@@ -323,7 +306,8 @@ fn ten_thousand_old_chats_are_pruned_in_the_background() {
     let long_ago = std::time::SystemTime::now() - std::time::Duration::from_secs(40 * 86_400);
     cursor.told(TOOL, "recent");
     for index in 0..10_000 {
-        let file = std::fs::File::create(cursor.path(&format!(".cursor-usage/chats/{index}.json")));
+        let file =
+            std::fs::File::create(cursor.path(&format!(".cursor-usage/chats/{index:016x}.json")));
         file.unwrap().set_modified(long_ago).unwrap();
     }
     cursor.run(&["refresh"]).ok();

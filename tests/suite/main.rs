@@ -2,6 +2,7 @@
 
 mod budgeting;
 mod budgets;
+mod chats;
 mod claude;
 mod costs;
 mod cursor;

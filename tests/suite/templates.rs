@@ -157,7 +157,7 @@ fn ejected_templates_pass_the_check_and_change_nothing() {
     home.run(&["templates", "eject"]).ok();
     assert_has(
         &home.run(&["templates", "check"]).ok(),
-        &["Templates checked: 11. Problems: 0."],
+        &["Templates checked: 13. Problems: 0."],
     );
     assert_eq!(preview(), before);
     home.write(CONSERVE, "mine");
@@ -169,4 +169,73 @@ fn ejected_templates_pass_the_check_and_change_nothing() {
         &home.run(&["preview", "tokens"]).ok(),
         &["Sample `tokens`", "[cursor-usage] mine"],
     );
+}
+
+#[test]
+fn templates_ejected_from_the_first_release_keep_working() {
+    let home = Home::new();
+    for file in fixture("templates-0.1.0").read_dir().unwrap().flatten() {
+        let name = format!(".cursor-usage/templates/{}", file.file_name().display());
+        home.write(&name, std::fs::read(file.path()).unwrap());
+    }
+    let checked = home.run(&["templates", "check"]).ok();
+    assert_has(&checked, &["Templates checked: 11. Problems: 0."]);
+    // Their own words go out, and so does the news that they do not know of.
+    let previews = home.run(&["preview", "--all"]).ok();
+    assert_has(
+        &previews,
+        &[
+            "read narrowly",
+            "of the team's",
+            "a new chat would cost less",
+        ],
+    );
+}
+
+#[test]
+fn the_example_in_the_ejected_custom_template_works() {
+    let home = Home::new();
+    home.run(&["templates", "eject", "custom"]).ok();
+    let ejected = home.read(CUSTOM);
+    let example = &ejected[ejected.find("{% if").unwrap()..ejected.find("#}").unwrap()];
+    home.write(CUSTOM, format!("{ejected}{example}"));
+    let previews = home.run(&["preview", "--all"]).ok();
+    assert_has(&previews, &["This chat is long, at $0.12 a step"]);
+    assert!(!home.run(&["preview", "claude"]).ok().contains("is long"));
+}
+
+#[test]
+fn preview_points_out_templates_that_are_not_trusted() {
+    let home = Home::new();
+    home.write(IN_PROJECT, "theirs");
+    let preview = || {
+        let mut command = home.command(CLI);
+        run(
+            command
+                .args(["preview", "tokens"])
+                .current_dir(home.path("shop")),
+            b"",
+        )
+    };
+    assert_has(&preview().stderr, &["templates trust"]);
+    home.run(&["templates", "trust", "shop"]).ok();
+    assert_eq!(preview().stderr, "");
+}
+
+#[test]
+fn trust_covers_a_worktree_only_if_the_repository_knows_it() {
+    let cursor = ready("legacy-requests");
+    let data = "main/.git/worktrees/shop";
+    cursor.write(&format!("{data}/commondir"), "../..\n");
+    cursor.write(
+        "shop/.git",
+        format!("gitdir: {}\n", cursor.path(data).display()),
+    );
+    cursor.write(IN_PROJECT, "theirs");
+    cursor.run(&["templates", "trust", "main"]).ok();
+    assert_has(&cursor.told(TOOL, "a"), &["finish in one"]);
+
+    let back_link = format!("{}\n", cursor.path("shop/.git").display());
+    cursor.write(&format!("{data}/gitdir"), back_link);
+    assert_eq!(cursor.told(TOOL, "b"), "[cursor-usage] theirs");
 }

@@ -2,7 +2,7 @@
 
 use cursor_usage::advice::reminder::{Form, Modes, Reminder};
 use cursor_usage::advice::usage::Usage;
-use cursor_usage::advice::{Advice, Notice, Stance};
+use cursor_usage::advice::{Advice, Stance};
 use cursor_usage::hosts::{Event, Host};
 use cursor_usage::settings::Settings;
 use cursor_usage::settings::budget::{Budget, Span};
@@ -67,7 +67,7 @@ proptest! {
         stance in prop::option::of(select(vec![Stance::SaveRequests, Stance::SaveTokens, Stance::UserPays])),
     ) {
         let mut chat = Chat { told: Modes { stance, followup, footer }, ..Chat::default() };
-        let full = Reminder::due(&situation, Event::Prompt, &mut chat, || Notice::all(&situation).next()).unwrap();
+        let full = Reminder::due(&situation, Event::Prompt, &mut chat, &|_| true).unwrap();
         let text = words(&situation, &Reminder { with_footer: false, modes: Modes { footer: false, ..full.modes }, ..full });
         prop_assert!(text.chars().count() <= 420, "{text}");
         prop_assert!(text.is_empty() || text.starts_with("[cursor-usage] "));

@@ -4,21 +4,24 @@ use anyhow::Result;
 use clap::ValueEnum;
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
-use cursor_usage::templates::Renderer;
+use cursor_usage::templates::has_untrusted_templates;
 use serde_json::{Map, json};
 
-use crate::analysis::answer;
-use crate::analysis::preview::rehearsal::Simulation;
+use crate::analysis::preview;
 use crate::analysis::preview::samples::Sample;
-use crate::refresh::plan::{self, Freshness};
+use crate::refresh::hosts;
 use crate::sys::settings;
-use crate::views;
-use crate::views::terminal::{self, heading};
-use cursor_usage::state::account::Account;
-use cursor_usage::state::load;
+use crate::views::{self, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  cursor-usage preview              What a new chat would be told now
+  cursor-usage preview long-chat    The same in one sample state
+  cursor-usage preview --all        Every sample state";
 
 /// Show what the agent would be told, now or in a sample state
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Preview {
     /// A sample state, which needs no account
     #[arg(value_enum, ignore_case = true)]
@@ -26,9 +29,10 @@ pub struct Preview {
     /// Show every sample state
     #[arg(long, conflicts_with = "state")]
     all: bool,
-    /// Whose present state to show
-    #[arg(long, default_value = "cursor", value_parser = super::host(), ignore_case = true, conflicts_with_all = ["state", "all"])]
-    host: Host,
+    /// Whose present state to show [default: the first host in use]
+    #[arg(long, value_parser = super::host(), ignore_case = true)]
+    #[arg(conflicts_with_all = ["state", "all"])]
+    host: Option<Host>,
     /// Print JSON, by state
     #[arg(long)]
     json: bool,
@@ -36,50 +40,26 @@ pub struct Preview {
 
 impl Preview {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
-        let (settings, workspace) = (settings::layers(env).checked()?, answer::workspace());
-        let workspace = workspace.as_deref();
-        let renderer = Renderer::in_workspace(env, &settings, workspace);
-        let samples = if self.all {
-            Sample::value_variants()
-        } else {
-            self.state.as_slice()
+        let previews = match self.state {
+            Some(sample) => preview::of_samples(env, &[sample])?,
+            None if self.all => preview::of_samples(env, Sample::value_variants())?,
+            None => vec![preview::of_now(env, self.host(env))?],
         };
-        let mut states: Vec<_> = (samples.iter())
-            .map(|sample| {
-                (
-                    sample.name(),
-                    sample.title(),
-                    Simulation::of_sample(*sample, env.now, &settings, workspace),
-                )
-            })
-            .collect();
-        if states.is_empty() {
-            let situation = match self.host {
-                Host::Cursor => plan::current(env, Freshness::Recent)?.situation(env),
-                Host::Claude => {
-                    load::situation(env, settings, &Account::in_force(env, Host::Claude), "")
-                }
-            };
-            let title = format!("Now, in {} (--all shows sample states)", self.host);
-            states.push(("now".into(), title, Simulation::new(situation, workspace)));
+        let settings = settings::layers(env).checked()?;
+        if std::env::current_dir().is_ok_and(|here| has_untrusted_templates(&settings, &here)) {
+            terminal::warn(views::templates::NOT_TRUSTED);
         }
-
-        let (width, scripts) = (
-            terminal::width(env),
-            states
-                .into_iter()
-                .map(|(n, t, r)| (n, t, r.script(&renderer))),
-        );
         if self.json {
-            terminal::print_json(&Map::from_iter(
-                scripts.map(|(name, _, script)| (name, json!(script))),
-            ))?;
+            let by_state = previews.into_iter().map(|one| (one.name, json!(one.text)));
+            terminal::print_json(&Map::from_iter(by_state))?;
         } else {
-            let texts = scripts.map(|(_, title, script)| {
-                heading(&title, width) + &views::script::render(&script, width)
-            });
-            terminal::print(&Vec::from_iter(texts).join("\n"))?;
+            terminal::print(&views::script::render(&previews, terminal::width(env)))?;
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn host(&self, env: &Environment) -> Host {
+        let first_in_use = || hosts::in_use(env).first().copied();
+        self.host.or_else(first_in_use).unwrap_or(Host::Cursor)
     }
 }

@@ -4,4 +4,5 @@ pub mod changes;
 pub mod doctor;
 pub mod host_settings;
 pub mod install;
+pub mod own_templates;
 pub mod updates;

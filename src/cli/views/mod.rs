@@ -12,6 +12,7 @@ pub mod script;
 pub mod settings;
 pub mod status;
 pub mod table;
+pub mod templates;
 pub mod terminal;
 pub mod usage;
 pub mod why;

@@ -5,8 +5,10 @@ mod notice;
 pub mod pace;
 pub mod reminder;
 mod stance;
+mod tip;
 pub mod usage;
 
 pub use self::notice::Notice;
 pub use self::stance::*;
+pub use self::tip::Tip;
 pub use crate::state::told::Stance;

@@ -1,16 +1,22 @@
-//! What the user should hear of.
+//! News about the plan, the budgets and our own health, which the user should hear once a day.
+
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::state::reading::{Payer, Reading};
 use crate::state::situation::Situation;
 use crate::sys::clock::{MINUTE, within};
 
-/// Something for the agent to pass on to the user.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The most pressing comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 pub enum Notice {
+    SettingsDamaged,
     SignIn,
     TrackingFailed,
-    OnDemand,
+    BudgetUnknown,
     CapNear,
+    TeamCapNear,
+    OnDemand,
     NamedPoolEmpty,
     Update,
 }
@@ -18,36 +24,8 @@ pub enum Notice {
 impl Notice {
     /// Those that apply, the most pressing first.
     pub fn all(situation: &Situation) -> impl Iterator<Item = Self> {
-        let holds = |test: fn(&Reading) -> bool| situation.reading().is_some_and(test);
-        // After a pause the user may well have signed in, and the refresh that would show it has only just begun.
-        let recent = situation
-            .cache()
-            .filter(|cache| within(cache.attempted_at, situation.now, 10 * MINUTE));
-        let failure = recent.and_then(|cache| cache.failure.as_ref());
-        let on_demand = |reading: &Reading| {
-            let own = reading.on_demand;
-            let concerns_user = reading.payer == Payer::User || own.enabled == Some(false);
-            reading.exhausted() && concerns_user && !own.at_cap()
-        };
-        [
-            (
-                Self::SignIn,
-                failure.is_some_and(|failure| failure.needs_login()),
-            ),
-            (
-                Self::TrackingFailed,
-                situation.spend.tracking_error.is_some(),
-            ),
-            (Self::CapNear, holds(|reading| reading.on_demand.near_cap())),
-            (Self::OnDemand, holds(on_demand)),
-            (
-                Self::NamedPoolEmpty,
-                holds(|r| !r.exhausted() && r.named_pct() >= Some(100.0)),
-            ),
-            (Self::Update, situation.update.is_some()),
-        ]
-        .into_iter()
-        .filter_map(|(notice, applies)| applies.then_some(notice))
+        let all = Self::VARIANTS.iter().copied();
+        all.filter(|notice| notice.applies(situation))
     }
 
     /// The most pressing one that `claim` grants. It is asked with each notice's key in turn.
@@ -56,13 +34,41 @@ impl Notice {
     }
 
     pub fn key(self) -> &'static str {
-        [
-            "sign_in",
-            "tracking_failed",
-            "on_demand",
-            "cap_near",
-            "named_pool_empty",
-            "update",
-        ][self as usize]
+        self.into()
     }
+
+    fn applies(self, situation: &Situation) -> bool {
+        let reading = situation.reading();
+        let trusted = situation.trusted_reading();
+        match self {
+            Self::SettingsDamaged => false,
+            Self::SignIn => needs_sign_in(situation),
+            Self::TrackingFailed => situation.spend.tracking_error.is_some(),
+            Self::BudgetUnknown => false,
+            Self::CapNear => reading.is_some_and(|reading| reading.on_demand.near_cap()),
+            Self::TeamCapNear => reading.is_some_and(|reading| reading.on_demand.team_near_cap()),
+            Self::OnDemand => trusted.is_some_and(end_of_plan_affects_the_user),
+            Self::NamedPoolEmpty => trusted.is_some_and(only_the_named_pool_is_empty),
+            Self::Update => situation.update.is_some(),
+        }
+    }
+}
+
+/// An old failure does not count: the user may have signed in since, and a refresh has just begun.
+fn needs_sign_in(situation: &Situation) -> bool {
+    situation.cache().is_some_and(|cache| {
+        let is_recent = within(cache.attempted_at, situation.now, 10 * MINUTE);
+        is_recent && cache.failure.as_ref().is_some_and(|why| why.needs_login())
+    })
+}
+
+/// Whether the plan is used up, and the user now either pays or must stop.
+fn end_of_plan_affects_the_user(reading: &Reading) -> bool {
+    let pays = reading.payer == Payer::User;
+    let must_stop = reading.on_demand.enabled == Some(false);
+    reading.exhausted() && (pays || must_stop) && !reading.on_demand.at_cap()
+}
+
+fn only_the_named_pool_is_empty(reading: &Reading) -> bool {
+    !reading.exhausted() && reading.named_pct().is_some_and(|pct| pct >= 100.0)
 }

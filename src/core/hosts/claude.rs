@@ -137,7 +137,6 @@ pub(super) fn read<'a>(
         model: payload.model.as_deref(),
         workspace: own.workspace(env),
         transcript: own.transcript_path.as_deref(),
-        max_mode: None,
         is_task_result: own.is_task_result,
         asks_for_cost: own.asks_for_cost,
         reply_is_discarded: false,

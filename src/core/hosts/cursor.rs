@@ -97,7 +97,6 @@ pub(super) fn read<'a>(known: &HostEvent, payload: &'a Payload) -> Message<'a> {
         model: payload.model.as_deref().filter(|name| *name != "unknown"),
         workspace: own.workspace(),
         transcript: None,
-        max_mode: payload.max_mode,
         is_task_result: false,
         asks_for_cost: false,
         reply_is_discarded: is_sdk && known.name == BEFORE_PROMPT,

@@ -80,6 +80,15 @@ impl Host {
         }
     }
 
+    /// Whether text that is sent as a chat starts is sure to reach the model.
+    pub fn start_text_is_sure(self) -> bool {
+        match self {
+            // Cursor does not wait for that event, and has at times lost its text.
+            Self::Cursor => false,
+            Self::Claude => true,
+        }
+    }
+
     /// What a payload means, or `None` if it is no event that we answer.
     ///
     /// The event's name tells the hosts apart. Cursor also runs hooks that were installed for

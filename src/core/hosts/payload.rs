@@ -12,6 +12,7 @@ pub struct Payload {
     pub event_name: Option<String>,
     pub session_id: Option<String>,
     pub model: Option<String>,
+    /// Only the status line of Cursor's command line is told this.
     pub max_mode: Option<bool>,
     pub cursor: super::cursor::Members,
     pub claude: super::claude::Members,
@@ -29,7 +30,6 @@ impl Payload {
         Some(match name {
             "hook_event_name" => |payload, value| payload.event_name = text(value),
             "session_id" => |payload, value| payload.session_id = text(value),
-            "max_mode" => |payload, value| payload.max_mode = value.as_bool(),
             "model" => Self::set_model,
             _ => return super::cursor::setter(name).or_else(|| super::claude::setter(name)),
         })
@@ -69,8 +69,6 @@ pub struct Message<'a> {
     pub model: Option<&'a str>,
     pub workspace: Option<&'a str>,
     pub transcript: Option<&'a Path>,
-    /// `None` where the event does not show it.
-    pub max_mode: Option<bool>,
     /// The prompt is the result of a background task, which has already been paid for.
     pub is_task_result: bool,
     /// The prompt is our own `/cost-track`.

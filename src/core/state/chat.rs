@@ -23,13 +23,27 @@ const STATE_LIMIT: u64 = 64 << 10;
 pub struct Chat {
     pub place: Option<Place>,
     pub told: Modes,
-    /// When advice was last due. Cleared by compaction.
+    /// When advice was last due.
     pub heard_at: Option<Timestamp>,
-    /// Remembered, because not every event shows it.
-    pub max_mode: bool,
-    /// The last start or prompt answered, to know it when a second copy of the hook fires.
-    pub last_turn: Option<(String, Timestamp)>,
-    pub rungs: BTreeMap<String, Level>,
+    /// The model last named. It is remembered because not every event names one.
+    pub model: Option<String>,
+    pub is_subagent: bool,
+    /// The last start or prompt that was answered, to know it when a second copy of the hook fires.
+    pub last_answered: Option<Answered>,
+    /// The highest level that the chat has heard of, for each budget.
+    #[serde(alias = "rungs")]
+    pub budget_levels: BTreeMap<String, Level>,
+    /// The size of context that the user was last told the chat has passed.
+    pub context_told: u64,
+    /// Whether the user was told that the chat's requests have become expensive.
+    pub expense_told: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answered {
+    /// A fingerprint of the event and of the advice.
+    pub mark: String,
+    pub at: Timestamp,
 }
 
 /// Which workspace a Cursor chat belongs to, for attributing its cost.
@@ -45,26 +59,30 @@ impl Chat {
         files::read_json(path)
     }
 
-    /// A budget that has climbed a rung since this chat last heard. Each rung is given once.
-    pub fn next_rung(&mut self, standings: &[BudgetStatus]) -> Option<BudgetStatus> {
-        // A new amount or a new period starts the ladder again.
-        let key = |standing: &BudgetStatus| {
-            let since = standing.since.map_or(0, Timestamp::as_second);
-            format!(
-                "{} {} {since}",
-                standing.period.key(),
-                standing.budget_usd.nanos()
-            )
-        };
-        let heard = |standing| self.rungs.get(&key(standing)).copied().unwrap_or(Level::Ok);
-        let climbed = standings
-            .iter()
-            .find(|standing| standing.level > heard(standing))?;
-        let period = climbed.period.key();
-        self.rungs.retain(|old, _| !old.starts_with(period));
-        self.rungs.insert(key(climbed), climbed.level);
-        Some(*climbed)
+    /// Makes the advice and the budget warnings due again, as when the chat has lost them.
+    pub fn forget(&mut self) {
+        self.heard_at = None;
+        self.budget_levels.clear();
     }
+
+    /// A budget that has reached a level which this chat has not heard of. It now counts as heard.
+    pub fn next_budget_warning(&mut self, statuses: &[BudgetStatus]) -> Option<BudgetStatus> {
+        let status = statuses.iter().find(|status| {
+            let heard = self.budget_levels.get(&budget_key(status));
+            status.level > *heard.unwrap_or(&Level::Ok)
+        })?;
+        let period = status.period.key();
+        self.budget_levels.retain(|old, _| !old.starts_with(period));
+        self.budget_levels.insert(budget_key(status), status.level);
+        Some(*status)
+    }
+}
+
+/// A new amount or a new period gives a new key, so its warnings start again.
+fn budget_key(status: &BudgetStatus) -> String {
+    let since = status.since.map_or(0, Timestamp::as_second);
+    let amount = status.budget_usd.nanos();
+    format!("{} {amount} {since}", status.period.key())
 }
 
 /// Ids come from the host, so they are hashed before they become file names.
@@ -76,7 +94,7 @@ pub fn file(env: &Environment, host: Host, id: &str, file: ChatFile) -> PathBuf 
     env.chat_file(&[host.key(), id].concat(), file)
 }
 
-pub enum Claim {
+pub enum LockedChat {
     Held(Held),
     /// A parallel run is answering for this chat.
     Busy,
@@ -90,14 +108,14 @@ pub struct Held {
     pub chat: Chat,
 }
 
-/// Never waits.
-pub fn claim(path: &Path) -> Claim {
+/// Locks a chat's state and reads it. This never waits.
+pub fn lock(path: &Path) -> LockedChat {
     let Ok(file) = files::open_private(path) else {
-        return Claim::Unwritable;
+        return LockedChat::Unwritable;
     };
     // Some network drives cannot lock at all, and a rare double reminder beats none.
     if let Err(TryLockError::WouldBlock) = file.try_lock() {
-        return Claim::Busy;
+        return LockedChat::Busy;
     }
     let mut json = Vec::with_capacity(512);
     let read = (&file).take(STATE_LIMIT).read_to_end(&mut json);
@@ -105,7 +123,7 @@ pub fn claim(path: &Path) -> Claim {
         .ok()
         .and_then(|_| serde_json::from_slice(&json).ok())
         .unwrap_or_default();
-    Claim::Held(Held { file, chat })
+    LockedChat::Held(Held { file, chat })
 }
 
 impl Held {

@@ -24,6 +24,7 @@ pub fn situation(
     let mut situation = Situation::new(env.now, settings, plan);
     situation.spend = Spend::load(env, account);
     situation.chat.cost = ChatCost::load(env, account, chat_id);
+    situation.chat.max_mode = situation.chat.cost.is_some_and(|cost| cost.max_mode);
     if situation.settings.update_check {
         situation.update = newer_version(env);
     }

@@ -42,6 +42,16 @@ pub struct ChatFacts {
     /// The host's own total, which only the status line is given. It is newer than ours, but a
     /// fork inherits its parent's, so it is shown and never budgeted.
     pub reported_usd: Option<Usd>,
+    /// The host's own count of the context, which only the status line is given.
+    pub reported_context_tokens: Option<u64>,
+}
+
+impl ChatFacts {
+    /// The cost to show. Ours misses some calls, and the host's can start again from zero.
+    pub fn shown_usd(&self) -> Option<Usd> {
+        let ours = self.cost.map(|cost| cost.usd);
+        ours.into_iter().chain(self.reported_usd).max()
+    }
 }
 
 impl Situation {
@@ -75,6 +85,12 @@ impl Situation {
     /// The reading of the Cursor plan, if there is one that still holds.
     pub fn reading(&self) -> Option<&Reading> {
         self.cache()?.reading_at(self.now)
+    }
+
+    /// The reading, unless a missing reply means that it could be of the wrong kind of plan.
+    pub fn trusted_reading(&self) -> Option<&Reading> {
+        let cache = self.cache().filter(|cache| !cache.partial)?;
+        cache.reading_at(self.now)
     }
 }
 

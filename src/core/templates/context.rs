@@ -11,7 +11,8 @@ use crate::advice::Advice;
 use crate::advice::reminder::{Form, Reminder};
 use crate::advice::usage::{GROUPS, Usage};
 use crate::settings::budget::BudgetStatus;
-use crate::state::situation::Situation;
+use crate::state::situation::{ChatFacts, Situation};
+use crate::units::money::Usd;
 
 #[derive(Clone, Debug)]
 pub struct Context {
@@ -35,7 +36,9 @@ impl Context {
             ("model", situation.chat.model.as_deref().into()),
             ("workspace", situation.chat.workspace.as_deref().into()),
             ("summary", usage.summary().into()),
+            ("chat", chat_variables(&situation.chat)),
             ("notice", ().into()),
+            ("tip", ().into()),
             ("checkCode", ().into()),
             ("hookInstalled", true.into()),
             ("advice", ().into()),
@@ -55,8 +58,8 @@ impl Context {
         self
     }
 
-    pub fn with_budget(self, standing: &BudgetStatus) -> Self {
-        self.with("budget", serialized(standing))
+    pub fn with_budget(self, status: &BudgetStatus) -> Self {
+        self.with("budget", serialized(status))
     }
 
     pub fn with_reminder(&self, reminder: &Reminder) -> Self {
@@ -65,7 +68,8 @@ impl Context {
             modes,
             ended,
             notice,
-            rung,
+            budget,
+            tip,
             ..
         } = reminder;
         let described = Value::from_pairs([
@@ -77,16 +81,36 @@ impl Context {
         ]);
         let context = self.clone().with("reminder", described);
         let context = context.with("notice", notice.map(|notice| notice.key()));
-        rung.iter().fold(context, Self::with_budget)
-    }
-
-    pub(super) fn with_parts(&self, parts: [(&'static str, String); 7]) -> Self {
-        self.clone().with("parts", Value::from_pairs(parts))
+        let context = context.with("tip", tip.map(|tip| tip.key()));
+        match budget {
+            Some(status) => context.with_budget(status),
+            None => context,
+        }
     }
 
     pub fn value(&self) -> Value {
         Value::from_object(self.clone())
     }
+}
+
+/// The `chat` group. Each member is none where it is not known.
+fn chat_variables(chat: &ChatFacts) -> Value {
+    let dollars = |usd: Option<Usd>| Value::from(usd.map(Usd::dollars));
+    // A subagent's spend counts towards its parent's, but its context is its own.
+    let own = chat
+        .cost
+        .filter(|_| chat.is_subagent != Some(true))
+        .unwrap_or_default();
+    Value::from_pairs([
+        ("dollars", dollars(chat.shown_usd())),
+        (
+            "contextTokens",
+            chat.reported_context_tokens.or(own.context_tokens).into(),
+        ),
+        ("stepDollars", dollars(own.step_usd)),
+        ("freshStepDollars", dollars(own.fresh_step_usd)),
+        ("isSubagent", chat.is_subagent.into()),
+    ])
 }
 
 impl Object for Context {

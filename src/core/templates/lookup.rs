@@ -4,12 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::advice::Stance;
-use crate::advice::reminder::{Form, Reminder};
 use crate::settings::Settings;
 use crate::sys::environment::Environment;
-use crate::sys::files;
 use crate::sys::paths::OwnFolder;
+use crate::sys::{files, repository};
 
 pub const PROJECT_FOLDER: &str = ".cursor/usage-templates";
 const TEMPLATE_LIMIT: u64 = 256 << 10;
@@ -17,81 +15,6 @@ const TEMPLATE_LIMIT: u64 = 256 << 10;
 /// caught.
 const TAG_LIMIT: usize = 2000;
 const BRANCH_LIMIT: usize = 100;
-
-macro_rules! templates {
-    ($($variant:ident = $file:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Template { $($variant),* }
-
-        impl Template {
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            pub fn file_name(self) -> &'static str {
-                match self { $(Self::$variant => $file),* }
-            }
-
-            pub fn built_in(self) -> &'static str {
-                match self { $(Self::$variant => include_str!(concat!("../../../templates/", $file))),* }
-            }
-        }
-    };
-}
-
-templates! {
-    Reminder = "reminder.md.j2",
-    Conserve = "conserve.md.j2",
-    Exhausted = "exhausted.md.j2",
-    Followup = "followup.md.j2",
-    Footer = "footer.md.j2",
-    Budget = "budget.md.j2",
-    Notice = "notice.md.j2",
-    Custom = "custom.md.j2",
-    StatusLine = "statusline.txt.j2",
-    Blocked = "blocked.txt.j2",
-    Instructions = "instructions.md.j2",
-}
-
-impl Template {
-    /// Those that `reminder.md.j2` joins.
-    pub const PARTS: [Self; 7] = [
-        Self::Conserve,
-        Self::Exhausted,
-        Self::Followup,
-        Self::Budget,
-        Self::Notice,
-        Self::Footer,
-        Self::Custom,
-    ];
-
-    pub fn is_part_of(self, reminder: &Reminder) -> bool {
-        let exhausted = reminder
-            .modes
-            .stance
-            .map(|s| matches!(s, Stance::OrgPays | Stance::UserPays));
-        match self {
-            Self::Conserve => exhausted == Some(false),
-            Self::Exhausted => exhausted == Some(true),
-            Self::Followup => reminder.modes.followup,
-            Self::Budget => reminder.rung.is_some(),
-            Self::Notice => reminder.notice.is_some(),
-            Self::Footer => reminder.with_footer,
-            Self::Custom => reminder.form != Form::Extras,
-            _ => false,
-        }
-    }
-
-    /// The file's name without its endings.
-    pub fn name(self) -> &'static str {
-        self.file_name().split('.').next().unwrap_or_default()
-    }
-
-    pub fn named(file_name: &str) -> Option<Self> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|template| template.file_name() == file_name)
-    }
-}
 
 /// The folders that hold overrides, strongest first. The default has none.
 #[derive(Clone, Debug, Default)]
@@ -155,12 +78,7 @@ impl Lookup {
                 );
             }
             if let Some(source) = files::read_text(&path, TEMPLATE_LIMIT)? {
-                ensure!(
-                    longest_tag(&source) <= TAG_LIMIT
-                        && source.matches("elif").count() <= BRANCH_LIMIT,
-                    "{} has a tag of over {TAG_LIMIT} characters, or over {BRANCH_LIMIT} elifs; simplify it",
-                    path.display()
-                );
+                refuse_if_too_deep(&source, &path)?;
                 return Ok(Some((path, source.replace("\r\n", "\n"))));
             }
         }
@@ -168,23 +86,43 @@ impl Lookup {
     }
 }
 
-fn longest_tag(source: &str) -> usize {
-    let longest = |(open, close)| {
-        source
-            .split(close)
-            .filter_map(|part| Some(part.split_once(open)?.1.len()))
-            .max()
-    };
-    [("{{", "}}"), ("{%", "%}")]
-        .into_iter()
-        .filter_map(longest)
-        .max()
-        .unwrap_or(0)
+fn refuse_if_too_deep(source: &str, path: &Path) -> Result<()> {
+    let branches = source.matches("elif").count();
+    ensure!(
+        longest_tag(source) <= TAG_LIMIT && branches <= BRANCH_LIMIT,
+        "{} has a tag of over {TAG_LIMIT} characters, or over {BRANCH_LIMIT} elifs; simplify it",
+        path.display()
+    );
+    Ok(())
 }
 
-/// The workspace's canonical path, if the user trusts it.
+/// The length of the longest `{{ ... }}` or `{% ... %}`.
+fn longest_tag(source: &str) -> usize {
+    let mut longest = 0;
+    for (open, close) in [("{{", "}}"), ("{%", "%}")] {
+        for part in source.split(close) {
+            let inside = part.split_once(open).map_or("", |(_, inside)| inside);
+            longest = longest.max(inside.len());
+        }
+    }
+    longest
+}
+
+/// The workspace's canonical path, if the user trusts it or the repository that it is a worktree of.
 pub fn trusted_root(settings: &Settings, workspace: &Path) -> Option<PathBuf> {
-    settings.trusted_projects.first()?;
+    if settings.trusted_projects.is_empty() {
+        return None;
+    }
+    let is_trusted = |path: &PathBuf| settings.trusted_projects.contains(path);
     let root = workspace.canonicalize().ok()?;
-    settings.trusted_projects.contains(&root).then_some(root)
+    if is_trusted(&root) {
+        return Some(root);
+    }
+    let main_checkout = repository::main_checkout_of(&root)?.canonicalize().ok()?;
+    is_trusted(&main_checkout).then_some(root)
+}
+
+/// Whether the workspace has templates of its own that are not used, because it is not trusted.
+pub fn has_untrusted_templates(settings: &Settings, workspace: &Path) -> bool {
+    workspace.join(PROJECT_FOLDER).is_dir() && trusted_root(settings, workspace).is_none()
 }

@@ -1,25 +1,38 @@
 //! Turning a reminder into words.
 
 mod context;
+mod filters;
+mod list;
 mod lookup;
 
 use minijinja::syntax::SyntaxConfig;
-use minijinja::value::{Serde, ValueKind};
+use minijinja::value::Serde;
 use minijinja::{AutoEscape, Error, ErrorKind, UndefinedBehavior, Value};
 
 pub use self::context::Context;
-pub use self::lookup::{Lookup, PROJECT_FOLDER, Template, trusted_root};
+pub use self::filters::short_percent;
+pub use self::list::Template;
+pub use self::lookup::{Lookup, PROJECT_FOLDER, has_untrusted_templates, trusted_root};
 use crate::advice::reminder::Reminder;
+use crate::hosts::Host;
 use crate::settings::Settings;
 use crate::state::situation::Situation;
 use crate::sys::environment::Environment;
-use crate::units::money::Usd;
-use crate::units::text::Figure;
 
 /// Both hosts drop longer context, counted in UTF-16 units.
 const REMINDER_LIMIT: usize = 10_000;
 /// Instructions that one template may run, which bounds its memory too.
 const FUEL: u64 = 50_000;
+
+/// The templates that word news for the user.
+const NEWS: [Template; 3] = [Template::Notice, Template::Alert, Template::Tip];
+
+/// The finished text of a reminder. Either half may be empty.
+#[derive(Debug, Default)]
+pub struct Words {
+    pub to_agent: String,
+    pub to_user: String,
+}
 
 pub struct Renderer {
     engine: minijinja::Environment<'static>,
@@ -48,14 +61,7 @@ impl Renderer {
         engine.set_undefined_behavior(UndefinedBehavior::SemiStrict);
         engine.set_fuel(Some(FUEL));
         engine.set_recursion_limit(100);
-        engine.set_formatter(|out, _, value| Ok(out.write_str(&show(value))?));
-        engine.add_filter("usd", |dollars| {
-            known(dollars, |d| Usd::from_dollars(d).to_string())
-        });
-        engine.add_filter("pct", |pct| {
-            known(pct, |pct| format!("{}%", short_percent(pct)))
-        });
-        engine.add_filter("meter", |pct| known(pct, meter));
+        filters::add_to(&mut engine);
         let included = lookup.clone();
         engine.set_loader(move |name| {
             let failed = |error| Error::new(ErrorKind::BadInclude, format!("{error:#}"));
@@ -78,17 +84,17 @@ impl Renderer {
 
     /// Renders the user's version of the template, or the built-in if there is none that works.
     pub fn render(&self, template: Template, context: &Context) -> String {
-        let render = |source: &str| {
-            self.render_source(template.file_name(), source, context)
-                .ok()
-        };
-        let own = self.lookup.find(template.file_name()).ok().flatten();
-        own.and_then(|(_, source)| render(&source))
-            .or_else(|| {
-                Some(template.built_in())
-                    .filter(|s| !s.is_empty())
-                    .and_then(render)
-            })
+        let name = template.file_name();
+        if let Ok(Some((_, own))) = self.lookup.find(name)
+            && let Ok(text) = self.render_source(name, &own, context)
+        {
+            return text;
+        }
+        // The built-in custom template is only a comment, which is not worth compiling.
+        if template == Template::Custom {
+            return String::new();
+        }
+        self.render_source(name, template.built_in(), context)
             .unwrap_or_default()
     }
 
@@ -109,48 +115,59 @@ impl Renderer {
         self.render(Template::Reminder, &self.with_parts(reminder, context))
     }
 
+    /// A reminder as a host is sent it. What only the user can act on goes to the user, if the
+    /// host has a way to do that.
+    pub fn words(&self, host: Host, reminder: &Reminder, context: &Context) -> Words {
+        if !host.can_tell_the_user() {
+            let to_agent = self.reminder(reminder, context);
+            return Words {
+                to_agent,
+                to_user: String::new(),
+            };
+        }
+        let with_reminder = context.with_reminder(reminder);
+        let mut lines = Vec::new();
+        for template in NEWS {
+            let news = self.part(template, reminder, &with_reminder);
+            if !news.is_empty() {
+                lines.push(format!("[cursor-usage] {news}"));
+            }
+        }
+        lines.push(self.part(Template::Footer, reminder, &with_reminder));
+        Words {
+            to_agent: self.reminder(&reminder.for_the_agent_alone(), context),
+            to_user: lines.join("\n").trim_end().into(),
+        }
+    }
+
     /// The context for `reminder.md.j2`. Parts are rendered one by one, so that a broken override
     /// costs only its own part.
     pub fn with_parts(&self, reminder: &Reminder, context: &Context) -> Context {
         let context = context.with_reminder(reminder);
-        context.with_parts(Template::PARTS.map(|part| {
-            let text = part
-                .is_part_of(reminder)
-                .then(|| self.render(part, &context));
-            (part.name(), text.unwrap_or_default())
-        }))
+        let part = |template| self.part(template, reminder, &context);
+        let parts = Value::from_pairs([
+            ("conserve", part(Template::Conserve)),
+            ("exhausted", part(Template::Exhausted)),
+            ("followup", part(Template::Followup)),
+            ("budget", part(Template::Budget)),
+            ("notice", NEWS.map(part).concat()),
+            ("footer", part(Template::Footer)),
+            ("custom", part(Template::Custom)),
+        ]);
+        context.with("parts", parts)
+    }
+
+    /// Empty unless the reminder has this part.
+    fn part(&self, template: Template, reminder: &Reminder, context: &Context) -> String {
+        if template.is_part_of(reminder) {
+            self.render(template, context)
+        } else {
+            String::new()
+        }
     }
 }
 
-fn show(value: &Value) -> String {
-    match value.kind() {
-        ValueKind::None => "unknown".into(),
-        ValueKind::Bool => value.is_true().to_string(),
-        ValueKind::Number if !value.is_integer() => f64::try_from(value.clone())
-            .map_or_else(|_| value.to_string(), |n| Figure(n).to_string()),
-        _ => value.to_string(),
-    }
-}
-
-/// Formats a figure, leaving an unknown one unknown rather than zero.
-fn known(figure: Value, format: impl Fn(f64) -> String) -> Result<Value, Error> {
-    if figure.is_none() {
-        Ok(figure)
-    } else {
-        Ok(format(f64::try_from(figure)?).into())
-    }
-}
-
-/// Whole, except that a small percent keeps the decimal that sets it apart from zero.
-pub fn short_percent(pct: f64) -> Figure {
-    Figure::percent(pct, if pct < 10.0 { 1 } else { 0 })
-}
-
-fn meter(pct: f64) -> String {
-    let filled = ((pct / 20.0 + 0.5) as usize).min(if pct < 100.0 { 4 } else { 5 });
-    "▰".repeat(filled) + &"▱".repeat(5 - filled)
-}
-
+/// As much of the text as a host accepts.
 fn cut(text: &str) -> &str {
     let mut units = 0;
     let beyond = text.char_indices().find(|(_, c)| {
