@@ -90,7 +90,9 @@ pub fn of_host(
     }
     let groups = by_key.into_iter();
     let mut groups = Vec::from_iter(groups.map(|(key, entries)| Group { key, entries }));
-    groups.sort_by_cached_key(|group| Reverse(group.size()));
+    if top.is_some() || !by.is_period() {
+        groups.sort_by_cached_key(|group| Reverse(group.size()));
+    }
     let rest = groups.split_off(groups.len().min(top.unwrap_or(usize::MAX)));
     if by.is_period() {
         groups.sort_by_key(|group| group.key);
