@@ -11,6 +11,7 @@ use cursor_usage::sys::files::{self, Kind};
 use super::filters::{self, Filters};
 use crate::analysis::budgets::Budgets;
 use crate::analysis::history::{History, Query};
+use crate::analysis::optimize;
 use crate::analysis::reports::{self, Grouping};
 use crate::sys::paths::short_path;
 use crate::sys::usage_error::UsageError;
@@ -119,12 +120,14 @@ fn check_page_path(path: &Path, query: &Query) -> Result<()> {
 }
 
 fn write_page(env: &Environment, history: &History, top: Option<usize>, path: &Path) -> Result<()> {
-    // A filtered page may go to a client, and `--from` is not about this machine.
-    let is_the_users_own = history.query.is_local() && !history.query.is_filtered();
-    let extras = costs::page::Extras {
-        budgets: is_the_users_own
-            .then(|| Budgets::check(env, None, &mut ScanProgress::shown(true))),
-    };
+    let mut extras = costs::page::Extras::default();
+    // A filtered page may go to a client, who has no business with the plan or the user's habits.
+    if !history.query.is_filtered() {
+        extras.suggestions = Some(optimize::suggest(env, history)?);
+        if history.query.is_local() {
+            extras.budgets = Some(Budgets::check(env, None, &mut ScanProgress::shown(true)));
+        }
+    }
     let page = costs::page::render(env, history, top, &extras)?;
     files::replace(&std::path::absolute(path)?, page.as_bytes(), Kind::Shared)?;
     terminal::print(&format!("Wrote {}", short_path(env, path)))

@@ -1,6 +1,7 @@
 //! `--by chat`: titles, ids and long tables.
 
 use super::*;
+use crate::costs::service::{Service, ago, event};
 
 #[test]
 fn a_chat_has_its_title_its_main_branch_and_its_true_start() {
@@ -14,6 +15,23 @@ fn a_chat_has_its_title_its_main_branch_and_its_true_start() {
     assert_has(
         &run(&home, "2026-12-07 --by chat --csv --tz Asia/Tokyo").ok(),
         &["/work/acme/shop,Fix the checkout,checkout,2026-12-01 07:10:05,"],
+    );
+}
+
+#[test]
+fn a_cursor_chat_is_named_and_placed_by_the_editor() {
+    let (cursor, _) = Service::of([event(ago(60_000), 5)]).start();
+    let header = json!({
+        "composerId": "c1",
+        "name": "Tidy the basket",
+        "workspaceIdentifier": {"uri": {"fsPath": WORK.folder}},
+    });
+    let headers = json!({"allComposers": [header]});
+    cursor.store("composer.composerHeaders", headers.to_string());
+    WORK.add_to(&cursor);
+    assert_has(
+        &run(&cursor, "--project shop --by chat").ok(),
+        &["c1 Tidy the basket", "Together: $8.00"],
     );
 }
 

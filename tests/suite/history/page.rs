@@ -29,6 +29,17 @@ fn a_clients_page_shows_nothing_of_other_projects_the_plan_or_budgets() {
 }
 
 #[test]
+fn the_page_ends_with_the_best_suggestion() {
+    let home = two_clients();
+    let best = &home.run(&["optimize", "2026-12", "--json"]).json()["suggestions"][0];
+    let page = body(&home, "2026-12");
+    let (_, ending) = page.split_once("What would save most").unwrap();
+    let saving = best["saving_usd"].as_f64().unwrap();
+    assert_has(ending, &[&format!("${saving:.2}"), "What it costs you"]);
+    assert_lacks(ending, &["<section"]);
+}
+
+#[test]
 fn a_clients_page_lists_every_chat() {
     let home = Home::new();
     for number in 1..=9 {

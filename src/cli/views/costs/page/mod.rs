@@ -20,12 +20,15 @@ use serde_json::{Value, json};
 use super::{captions, names};
 use crate::analysis::budgets::Budgets;
 use crate::analysis::history::History;
+use crate::analysis::optimize::{Suggestion, Suggestions};
 use crate::analysis::reports::{Grouping, Report};
 
 /// What a page shows beside the history. `None` leaves that part out.
+#[derive(Default)]
 pub struct Extras {
     /// The plan and Claude's limits are shown with these.
     pub budgets: Option<Result<Budgets>>,
+    pub suggestions: Option<Suggestions>,
 }
 
 /// `top` is how many rows each ranking keeps.
@@ -48,6 +51,7 @@ pub fn render(
             "budgets": budgets.as_ref().map(|all| limits::budgets(all, query.source)).ok(),
         })
     });
+    let best = extras.suggestions.as_ref().and_then(Suggestions::best);
     let made = query.zone.to_datetime(env.now);
     let dates = captions::dates(history).unwrap_or("all history".into());
     fill(json!({
@@ -59,8 +63,13 @@ pub fn render(
         "warnings": warnings(history, extras),
         "limits": limits,
         "together": captions::grand_total(&report),
+        "suggestion": best.map(suggestion),
         "sources": Vec::from_iter(sections),
     }))
+}
+
+fn suggestion(best: &Suggestion) -> Value {
+    json!({"sentence": best.sentence(), "tradeoff": best.tradeoff, "step": best.step})
 }
 
 fn warnings(history: &History, extras: &Extras) -> Vec<String> {
