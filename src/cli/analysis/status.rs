@@ -102,14 +102,11 @@ impl<'a> Status<'a> {
 
     /// Those keys have no word for `auto`, so it is given as the percent that it stands for.
     fn number(&self, choice: Choice) -> Value {
-        let reading = self
-            .cache
-            .as_ref()
-            .and_then(|cache| cache.reading_at(self.env.now));
+        let plan = self.cache.clone().unwrap_or_default().into();
+        let situation =
+            cursor_usage::state::situation::Situation::new(self.env.now, Default::default(), plan);
         match choice {
-            Choice::Auto => {
-                Choice::Percent(cursor_usage::advice::auto_threshold(reading)).to_json()
-            }
+            Choice::Auto => Choice::Percent(cursor_usage::advice::threshold(&situation)).to_json(),
             other => other.to_json(),
         }
     }

@@ -54,7 +54,7 @@ fn instructions(env: &Environment, host: Host) -> String {
     let scopes = [None, workspace.as_deref().map(AsRef::as_ref)];
     let hooked = scopes
         .into_iter()
-        .any(|project| install::is_installed(&Target { env, host, project }));
+        .any(|project| install::is_installed(&Target::new(env, host, project)));
     let settings = settings::layers(env).settings().0;
     let mut situation = Situation::new(env.now, settings, Plan::unknown(host));
     situation.chat.workspace = workspace;

@@ -1,15 +1,13 @@
 //! The screen that `cursor-usage` shows.
 
 use anstyle::Style;
-use cursor_usage::advice::pace::Pace;
+use cursor_usage::advice::usage::Pace;
 use cursor_usage::advice::{Notice, Stance};
-use cursor_usage::state::reading::{Allowance, OnDemand, Payer, Pools, Reading};
+use cursor_usage::state::reading::{Allowance, OnDemand, Payer, Reading};
 use cursor_usage::state::situation::Situation;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::templates::short_percent;
 use cursor_usage::units::money::Usd;
-use cursor_usage::units::text::Figure;
-use jiff::Timestamp;
 
 use super::chart;
 use super::terminal::{self, ACCENT, BOLD, DIM, WARN, labelled, urgency, wrap};
@@ -45,13 +43,7 @@ pub fn render(
 
     let mut facts = Vec::new();
     if let Some(pace) = pace.filter(|_| !reading.exhausted()) {
-        facts.extend([
-            (
-                "Pace",
-                outlook(pace) + &named_outlook(reading, env.now).unwrap_or_default(),
-            ),
-            ("Allowance", allowance(pace)),
-        ]);
+        facts.extend([("Pace", outlook(pace)), ("Allowance", allowance(pace))]);
     }
     facts.extend(team(reading.on_demand).map(|text| ("Team", text)));
     let stance = match answer.advice.stance {
@@ -271,19 +263,8 @@ fn outlook(pace: &Pace) -> String {
     }
 }
 
-fn allowance(
-    Pace {
-        allowance_per_day: Figure(amount),
-        allowance_unit,
-        ..
-    }: &Pace,
-) -> String {
-    let amount = match *allowance_unit {
-        "requests" => format!("{} requests", Figure(*amount)),
-        "usd" => Usd::from_dollars(*amount).to_string(),
-        _ => format!("{}%", Figure(*amount)),
-    };
-    format!("{amount} a day lasts until the reset.")
+fn allowance(pace: &Pace) -> String {
+    format!("{} a day lasts until the reset.", pace.allowance())
 }
 
 fn team(on_demand: OnDemand) -> Option<String> {
@@ -315,20 +296,4 @@ fn warning(notice: Notice, on_demand: OnDemand) -> Option<String> {
         _ => return None,
     };
     Some(text.into())
-}
-
-/// The pool for named models can run out long before the total does.
-fn named_outlook(reading: &Reading, now: Timestamp) -> Option<String> {
-    let Allowance::Pools(pools) = reading.allowance else {
-        return None;
-    };
-    let total_pct = pools.named_pct.filter(|named| *named > pools.total_pct)?;
-    let alone = Reading {
-        allowance: Allowance::Pools(Pools { total_pct, ..pools }),
-        ..reading.clone()
-    };
-    Some(format!(
-        " Named models run out on {}.",
-        times::day(Pace::of(&alone, now)?.runs_out_at?)
-    ))
 }

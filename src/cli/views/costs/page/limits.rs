@@ -1,6 +1,6 @@
 //! The page's view of the present: the plan's pace, and budgets.
 
-use cursor_usage::advice::pace::Pace;
+use cursor_usage::advice::usage::Pace;
 use cursor_usage::hosts::Host;
 use cursor_usage::state::cache::{Cache, FRESH_FOR};
 use cursor_usage::state::reading::Allowance;
