@@ -208,6 +208,53 @@ fn a_call_that_both_services_list_counts_once_whichever_is_first() {
     assert_eq!(cost_by(&cursor, "session"), json!({"c1": 1}));
 }
 
+/// Fetches some of the calls, then all of them from a service with faults, then all of them again.
+fn assert_faults_change_no_total(mut calls: Vec<Value>, known: Index, faulty: Service) {
+    calls.sort_by_key(|call| call["timestamp"].to_string());
+    let dollars = |call: &Value| call["chargedCents"].as_f64().unwrap() / 100.0;
+    let full_cost: f64 = calls.iter().map(dollars).sum();
+    let expected = (calls.len() as u64, full_cost);
+    let (cursor, service) = Service::of(calls[..known.index(calls.len())].to_vec()).start();
+    let (_, cost_before) = totals(&cursor);
+
+    *service.lock().unwrap() = Service {
+        events: calls,
+        ..faulty
+    };
+    let cut = fetch(&cursor, &["--json"]).json();
+    let cost = cut["totals"]["cost_usd"].as_f64().unwrap();
+    assert!((cost_before..=full_cost).contains(&cost));
+    assert!(cost == full_cost || cut["warnings"] != json!([]));
+
+    service.lock().unwrap().replies_left = None;
+    assert_eq!([totals(&cursor), totals(&cursor)], [expected; 2]);
+}
+
+/// Puts odd values in some places of two good replies.
+fn assert_no_panic(changes: Vec<(Index, Index)>) {
+    let numbers = json!([-1, 1, 9e15, 1e300, "9999999999999999", "NaN"]);
+    let others = json!([null, "", [], {}, [[]], true]);
+    let odd = [numbers, others].map(|list| list.as_array().unwrap().clone());
+    let odd = odd.concat();
+    let calls = [event(ago(DAY), 1), event(ago(2 * DAY), 2)];
+    let mut replies = json!([
+        {"totalUsageEventsCount": 2, "usageEventsDisplay": calls},
+        {"data": [item(1, ago(9000), "1")], "pagination": {}},
+    ]);
+    for (place, value) in changes {
+        let places = pointers(&replies, "");
+        *replies.pointer_mut(place.get::<String>(&places)).unwrap() = value.get(&odd).clone();
+    }
+    let cursor = Cursor::on("pro-bonus");
+    cursor.reply(EVENTS, 200, replies[0].clone());
+    cursor.reply(ITEMS, 200, replies[1].clone());
+    for args in [&["--breakdown"][..], &["--html", "page.html"]] {
+        let outcome = fetch(&cursor, args);
+        let names_cursor = outcome.stderr.starts_with("error: Cursor");
+        assert!(outcome.code == 0 || names_cursor, "{outcome:?}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(16))]
 
@@ -215,44 +262,25 @@ proptest! {
     #[test]
     fn paging_outages_and_fetching_again_change_no_total(
         calls in vec((select(&[9000, DAY, 70 * DAY][..]), 1..3u32), 1..30),
-        (size, repeats, replies) in (5..9usize, 0..3usize, 0..4usize),
+        page_size in 5..9usize,
+        repeats in 0..3usize,
+        replies in 0..4usize,
         known: Index,
     ) {
         let now = ago(0);
-        let mut calls = calls;
-        calls.sort_by_key(|(age, _)| -age);
-        let events = Vec::from_iter(calls.iter().map(|(age, usd)| event(now - age, *usd)));
-        let expected = (calls.len() as u64, calls.iter().map(|call| f64::from(call.1)).sum());
-        let (cursor, service) = Service::of(events[..known.index(events.len())].to_vec()).start();
-        let before = totals(&cursor).1;
-        let (largest_page, replies_left) = (Some(size), Some(replies));
-        *service.lock().unwrap() = Service { largest_page, repeats, replies_left, ..Service::of(events) };
-        let cut = fetch(&cursor, &["--json"]).json();
-        let cost = cut["totals"]["cost_usd"].as_f64().unwrap();
-        prop_assert!((before..=expected.1).contains(&cost));
-        prop_assert!(cost == expected.1 || cut["warnings"] != json!([]));
-        service.lock().unwrap().replies_left = None;
-        prop_assert_eq!([totals(&cursor), totals(&cursor)], [expected; 2]);
+        let calls = calls.iter().map(|(age, dollars)| event(now - age, *dollars));
+        let faulty = Service {
+            largest_page: Some(page_size),
+            repeats,
+            replies_left: Some(replies),
+            ..Service::default()
+        };
+        assert_faults_change_no_total(calls.collect(), known, faulty);
     }
 
     #[test]
     fn no_reply_makes_it_panic(changes in vec((any::<Index>(), any::<Index>()), 1..12)) {
-        let odd = json!([null, -1, 1, 9e15, 1e300, "9999999999999999", "NaN", "", [], {}, [[]], true]);
-        let mut replies = json!([
-            {"totalUsageEventsCount": 2, "usageEventsDisplay": [event(ago(DAY), 1), event(ago(2 * DAY), 2)]},
-            {"data": [item(1, ago(9000), "1")], "pagination": {}},
-        ]);
-        for (place, value) in changes {
-            let places = pointers(&replies, "");
-            *replies.pointer_mut(place.get::<String>(&places)).unwrap() = value.get(odd.as_array().unwrap()).clone();
-        }
-        let cursor = Cursor::on("pro-bonus");
-        cursor.reply(EVENTS, 200, replies[0].clone());
-        cursor.reply(ITEMS, 200, replies[1].clone());
-        for args in [&["--breakdown"][..], &["--html", "page.html"]] {
-            let outcome = fetch(&cursor, args);
-            prop_assert!(outcome.code == 0 || outcome.stderr.starts_with("error: Cursor"), "{outcome:?}");
-        }
+        assert_no_panic(changes);
     }
 }
 

@@ -14,7 +14,7 @@ const DAY_MS: i64 = DAY * 1000;
 /// A window with more rows is halved.
 const WINDOW_ROWS: usize = 10_000;
 const BILLING_WINDOW: i64 = 30 * DAY_MS;
-/// Billing V2 takes a request for each window, even an empty one, so it is asked only this far back.
+/// How far back Billing V2 is asked. It takes a request for each window, even an empty one.
 const BILLING_DEPTH: i64 = 12 * BILLING_WINDOW;
 
 /// The two lists need not give one call quite the same time.

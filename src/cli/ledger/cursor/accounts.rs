@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use cursor_usage::state::cache::Failure;
-use cursor_usage::sys::clock::DAY;
+use cursor_usage::sys::clock::{DAY, within};
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, named_params};
 
@@ -27,7 +27,7 @@ pub struct CursorAccount {
 #[derive(Default)]
 pub struct Coverage {
     pub fetched_at: Option<Timestamp>,
-    pub checked_at: Option<Timestamp>,
+    checked_at: Option<Timestamp>,
     pub list_from: Option<i64>,
     pub billing_from: Option<i64>,
     /// This one and the next take in the history from format 1.
@@ -35,7 +35,7 @@ pub struct Coverage {
     pub newest_billed: Option<i64>,
     pub member_id: Option<u64>,
     pub failure: Option<Failure>,
-    pub failed_at: Option<Timestamp>,
+    pub failed_at: Timestamp,
 }
 
 impl CursorAccount {
@@ -70,6 +70,11 @@ impl CursorAccount {
 }
 
 impl Coverage {
+    /// Whether a fetch has lately looked for late calls too.
+    pub fn was_checked_within(&self, seconds: i64, now: Timestamp) -> bool {
+        self.checked_at.is_some_and(|at| within(at, now, seconds))
+    }
+
     pub fn is_on_billing_v2(&self) -> bool {
         self.newest_billed.unwrap_or(0) > self.newest_listed.unwrap_or(0)
     }
@@ -93,7 +98,7 @@ impl Coverage {
             newest_billed: number("newest_billed")?,
             member_id: number("member_id")?.map(i64::unsigned_abs),
             failure: failure.and_then(|json| serde_json::from_str(&json).ok()),
-            failed_at: number("failed")?.and_then(as_time),
+            failed_at: number("failed")?.and_then(as_time).unwrap_or_default(),
         })
     }
 }

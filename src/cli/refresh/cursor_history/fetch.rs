@@ -72,21 +72,13 @@ impl Fetch<'_> {
         let credential = plan::credential_behind(plan, self.credentials, now)?;
         let account = CursorAccount::of(credential, paying_team(plan, credential)?);
         let coverage = ledger.coverage(account)?;
-        let was_checked_within = |seconds| {
-            coverage
-                .checked_at
-                .is_some_and(|at| within(at, now, seconds))
-        };
-        if self.reason == Reason::AnyReport && was_checked_within(FRESH_FOR) {
+        if self.reason == Reason::AnyReport && coverage.was_checked_within(FRESH_FOR, now) {
             return Ok(());
         }
         self.wait_after(plan.failure.as_ref(), plan.attempted_at)?;
-        self.wait_after(
-            coverage.failure.as_ref(),
-            coverage.failed_at.unwrap_or_default(),
-        )?;
+        self.wait_after(coverage.failure.as_ref(), coverage.failed_at)?;
 
-        let only_latest = self.reason == Reason::Budget && was_checked_within(HOUR);
+        let only_latest = self.reason == Reason::Budget && coverage.was_checked_within(HOUR, now);
         let servers = Servers::new(self.env)?;
         let dashboard = Dashboard::new(&servers, credential);
         let member_id = coverage.member_id.filter(|_| only_latest);
@@ -114,17 +106,15 @@ impl Fetch<'_> {
         } else {
             reader.read_all_that_is_new()
         };
-        match result
-            .as_ref()
-            .map_err(anyhow::Error::downcast_ref::<Failure>)
+        let Err(error) = result else {
+            return ledger.finish_fetch(account, now, !only_latest);
+        };
+        if let Some(failure) = error.downcast_ref()
+            && is_worth_waiting_out(failure)
         {
-            Ok(()) => ledger.finish_fetch(account, now, !only_latest)?,
-            Err(Some(failure)) if is_worth_waiting_out(failure) => {
-                ledger.remember_failure(account, failure, now)?;
-            }
-            Err(_) => {}
+            ledger.remember_failure(account, failure, now)?;
         }
-        result
+        Err(error)
     }
 
     /// Gives a recent failure again, instead of asking. A user who names Cursor is not held back,
