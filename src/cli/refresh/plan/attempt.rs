@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use anyhow::Result;
+use cursor_usage::advice::pace::over_pace;
 use cursor_usage::state::cache::{Cache, Cause, Failure};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::fingerprint::fingerprint;
@@ -67,7 +68,7 @@ impl<'a> Attempt<'a> {
                 &blank
             };
             match plan::fetch(&self.dashboard(credential), own, self.now) {
-                Ok(fetched) => return with_reading(&blank, fetched),
+                Ok(fetched) => return with_reading(&blank, own, fetched),
                 Err(failure) if failure.needs_login() => rejection = failure,
                 // The last good reading outlasts an outage.
                 Err(failure) if known_owner.is_some() => return self.failed(known, failure),
@@ -105,8 +106,10 @@ impl<'a> Attempt<'a> {
     }
 }
 
-fn with_reading(blank: &Cache, fetched: Fetched) -> Attempted {
+/// `before` is the last cache of the same account.
+fn with_reading(blank: &Cache, before: &Cache, fetched: Fetched) -> Attempted {
     let cache = Cache {
+        over_pace: over_pace(&fetched.reading, before),
         reading: Some(fetched.reading),
         team: fetched.team,
         sources: fetched.raw.keys().cloned().collect(),
