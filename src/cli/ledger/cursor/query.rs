@@ -1,6 +1,7 @@
 //! Reading Cursor's calls as of the last fetch. The work follows the scope, not the ledger.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry::Vacant;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -44,8 +45,8 @@ impl Ledger {
             let mut models = HashMap::<Id, Rc<str>>::new();
             let mut calls = Vec::new();
             for facts in select_calls(db, account, &scope)? {
-                if !models.contains_key(&facts.model) {
-                    models.insert(facts.model, name(db, facts.model)?.into());
+                if let Vacant(slot) = models.entry(facts.model) {
+                    slot.insert(name(db, facts.model)?.into());
                 }
                 let model = models[&facts.model].clone();
                 calls.push(call(&facts, origins.of(facts.chat)?, model));
