@@ -24,20 +24,23 @@ use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::period::days_between;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use self::chains::Chain;
 pub use self::setting::HostSetting;
 pub use self::spent::Spent;
 use self::suggestion::Proposal;
-pub use self::suggestion::{Billing, Lever, Suggestion};
-use crate::analysis::history::{History, Query};
+pub use self::suggestion::{Billing, Lever, Scope, Suggestion};
+use crate::analysis::history::{History, Query, TimeRange};
 use crate::cost::{Call, Pricing};
 use crate::sys::when::{Days, When};
 
 /// The period that is replayed unless the user names one.
 pub const USUAL_PERIOD: When = When::Days(Days::Latest(USUAL_DAYS));
-pub const USUAL_DAYS: u16 = 30;
+const USUAL_DAYS: u16 = 30;
 const BASIS: &str = "Savings overlap, so do not add them up. They are worked out from your \
                          own calls, and do not measure the quality of the work.";
 
@@ -52,6 +55,8 @@ pub struct Suggestions {
     /// Each host that has calls in the period.
     pub sources: Vec<Review>,
     pub basis: &'static str,
+    #[serde(skip)]
+    scope: Scope,
 }
 
 /// What was looked at in one host.
@@ -89,7 +94,15 @@ pub fn with_defaults(query: Query) -> Query {
 /// The changes worth making, by the calls of the history's period.
 pub fn suggest(env: &Environment, history: &History) -> Result<Suggestions> {
     let calls = history.calls()?;
-    Ok(Suggestions::of(env, history, &Vec::from_iter(&calls)))
+    let calls = Vec::from_iter(&calls);
+    Ok(Suggestions::of(env, history, &calls, history.range))
+}
+
+/// The start of the last 30 days.
+pub fn usual_start(env: &Environment, zone: &TimeZone) -> Option<Timestamp> {
+    let today = zone.to_datetime(env.now).date();
+    let first_day = Days::Latest(USUAL_DAYS).first(today);
+    zone.to_timestamp(first_day.into()).ok()
 }
 
 /// Splits calls into those of each host. The history gives one host after the other.
@@ -111,12 +124,13 @@ fn half(amount: Usd) -> Usd {
 }
 
 impl Suggestions {
-    /// The same for any of the history's calls, in the order in which it gives them.
-    pub fn of(env: &Environment, history: &History, calls: &[&Call]) -> Self {
+    /// The same for the history's calls in any range, in the order in which it gives them.
+    pub fn of(env: &Environment, history: &History, calls: &[&Call], range: TimeRange) -> Self {
         let mut found = Self {
             suggestions: Vec::new(),
             sources: Vec::new(),
             basis: BASIS,
+            scope: Scope::of(env, history, range),
         };
         for (source, calls) in by_source(calls) {
             found.review(env, history, source, calls);
@@ -130,6 +144,30 @@ impl Suggestions {
     pub fn best(&self) -> Option<&Suggestion> {
         let measured = self.suggestions.iter().find(|s| s.name != Lever::Model);
         measured.or(self.suggestions.first())
+    }
+
+    /// For an agent, which pays for every token on each later step.
+    pub fn compact(&self) -> Value {
+        let short = |suggestion: &Suggestion| {
+            json!({
+                "name": suggestion.name,
+                "source": suggestion.source,
+                "saving_usd": suggestion.saving_usd.rounded_to_cents(),
+                "cautious_saving_usd": suggestion.cautious_saving_usd.rounded_to_cents(),
+                "of_usd": suggestion.of_usd.rounded_to_cents(),
+                "change": suggestion.change,
+                "tradeoff": suggestion.tradeoff,
+                "step": suggestion.step,
+            })
+        };
+        let suggestions = Vec::from_iter(self.suggestions.iter().map(short));
+        let has_enough = self.sources.iter().any(|review| review.enough_history);
+        let note = match (suggestions.is_empty(), has_enough) {
+            (false, _) => self.basis,
+            (true, true) => "Nothing is worth changing.",
+            (true, false) => "There is too little history to find a saving.",
+        };
+        json!({"suggestions": suggestions, "note": note})
     }
 
     fn review(&mut self, env: &Environment, history: &History, source: Host, calls: &[&Call]) {
@@ -151,7 +189,7 @@ impl Suggestions {
         for (name, outcome) in outcomes {
             let reason = match outcome {
                 Ok(proposal) if is_worth_it(proposal.cautious_saving, cost) => {
-                    let suggestion = Suggestion::new(name, proposal, &review);
+                    let suggestion = Suggestion::new(name, proposal, &review, self.scope);
                     self.suggestions.push(suggestion);
                     continue;
                 }

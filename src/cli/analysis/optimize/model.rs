@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use cursor_usage::units::money::Usd;
 
-use super::{Proposal, half};
-use crate::cost::Call;
-use crate::cost::prices::Prices;
+use super::{Proposal, half, scaled};
+use crate::cost::prices::{Billable, Prices, Tariff};
+use crate::cost::{Call, Family};
 
 /// `None` if no call has a cheaper model to move to.
 pub fn propose(calls: &[&Call], prices: &Prices) -> Option<Proposal> {
@@ -15,6 +15,8 @@ pub fn propose(calls: &[&Call], prices: &Prices) -> Option<Proposal> {
     moves.retain(|(_, saving)| *saving > Usd::ZERO);
     moves.sort_by_key(|(_, saving)| Reverse(*saving));
     let (best_target, _) = moves.first()?;
+    // `/model` takes a family's name on every cloud, where the ids differ.
+    let family = Family::of(best_target)?;
     let saving = moves.iter().map(|(_, saving)| *saving).sum();
 
     let targets = match &moves[..] {
@@ -33,26 +35,55 @@ pub fn propose(calls: &[&Call], prices: &Prices) -> Option<Proposal> {
             "Arithmetic, not a replay: the same tokens on {targets}. The cautious figure moves \
              half of the work."
         ),
-        step: format!("/model {best_target}"),
+        step: format!("In Claude Code, type /model {family}"),
     })
 }
 
 /// What moving to each cheaper model would save.
 fn savings_by_target<'a>(calls: &[&Call], prices: &'a Prices) -> BTreeMap<&'a str, Usd> {
     let mut savings = BTreeMap::new();
-    let mut targets = BTreeMap::new();
+    let mut moves = BTreeMap::new();
     for call in calls {
-        let target = *targets
-            .entry(&*call.model)
-            .or_insert_with(|| prices.next_cheaper(&call.model));
-        let (Some(target), Some(rates)) = (target, call.rates) else {
-            continue;
-        };
-        let Some(cheaper) = prices.rates(target, call.tokens.context()) else {
-            continue;
-        };
-        let saving = rates.cost(&call.tokens).total() - cheaper.cost(&call.tokens).total();
-        *savings.entry(target).or_default() += saving;
+        let found = moves.entry(&*call.model);
+        if let Some(found) = found.or_insert_with(|| Move::from(&call.model, prices))
+            && let Some(saving) = found.saving(call)
+        {
+            *savings.entry(found.target).or_default() += saving;
+        }
     }
     savings
+}
+
+/// From one model to the next cheaper one.
+struct Move<'a> {
+    target: &'a str,
+    present: Tariff<'a>,
+    cheaper: Tariff<'a>,
+}
+
+impl<'a> Move<'a> {
+    fn from(model: &str, prices: &'a Prices) -> Option<Self> {
+        let target = prices.next_cheaper(model)?;
+        // A cloud's id starts with its region, which the cheaper model would pay for too.
+        let route = model.split_once("claude-").map_or("", |(route, _)| route);
+        Some(Self {
+            target,
+            present: prices.tariff(model),
+            cheaper: prices.tariff(&format!("{route}{target}")),
+        })
+    }
+
+    /// The call keeps any surcharge that its model does not explain, such as for US-only inference.
+    fn saving(&self, call: &Call) -> Option<Usd> {
+        let used = Billable {
+            tokens: call.tokens,
+            context: call.tokens.context(),
+            fast: call.fast,
+            ..Billable::default()
+        };
+        let listed = self.present.charge(&used).split.total();
+        let cheaper = self.cheaper.charge(&used).split.total();
+        let paid = call.rates?.cost(&call.tokens).total();
+        Some(scaled(paid, (listed - cheaper).percent_of(listed) / 100.0))
+    }
 }

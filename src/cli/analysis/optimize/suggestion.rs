@@ -7,8 +7,8 @@ use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::Figure;
 use serde::Serialize;
 
-use super::Review;
-use crate::analysis::history::History;
+use super::{Review, usual_start};
+use crate::analysis::history::{History, TimeRange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -30,6 +30,15 @@ pub enum Billing {
     Plan,
     /// No plan was seen, so the user may pay for each token.
     Unknown,
+}
+
+/// Which calls a saving was worked out from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Last30Days,
+    /// The period that the user named.
+    Period,
+    Chat,
 }
 
 /// What a lever found, before it is known to be worth making.
@@ -60,6 +69,21 @@ pub struct Suggestion {
     pub method: String,
     /// The one command or step that makes the change.
     pub step: String,
+    #[serde(skip)]
+    pub scope: Scope,
+}
+
+impl Scope {
+    pub(super) fn of(env: &Environment, history: &History, range: TimeRange) -> Self {
+        let starts_as_usual = range.start == usual_start(env, &history.query.zone);
+        if history.chat().is_some() {
+            Self::Chat
+        } else if starts_as_usual && range.contains(Some(env.now)) {
+            Self::Last30Days
+        } else {
+            Self::Period
+        }
+    }
 }
 
 impl Billing {
@@ -94,7 +118,7 @@ impl Proposal {
 }
 
 impl Suggestion {
-    pub(super) fn new(name: Lever, proposal: Proposal, review: &Review) -> Self {
+    pub(super) fn new(name: Lever, proposal: Proposal, review: &Review, scope: Scope) -> Self {
         let cost = review.spent.known_cost();
         Self {
             name,
@@ -109,16 +133,23 @@ impl Suggestion {
             tradeoff: proposal.tradeoff,
             method: proposal.method,
             step: proposal.step,
+            scope,
         }
     }
 
     /// The change and its saving, for the end of another screen. `optimize` has the rest.
     pub fn sentence(&self) -> String {
-        let (change, host, pct) = (&self.change, self.source, self.saving_pct);
+        let Self { change, source, .. } = self;
+        let pct = self.saving_pct;
         let saving = match self.billing {
-            Billing::Plan => format!("{pct}% of your {host} use"),
-            Billing::Unknown => format!("{} ({pct}%) in {host}", self.saving_usd),
+            Billing::Plan => format!("{pct}% of your {source} use"),
+            Billing::Unknown => format!("{}, or {pct}% of your {source} cost,", self.saving_usd),
         };
-        format!("{change}: by your own calls, that would have saved about {saving}.")
+        let scope = match self.scope {
+            Scope::Last30Days => "the last 30 days",
+            Scope::Period => "this period",
+            Scope::Chat => "this chat",
+        };
+        format!("{change}: that would have saved about {saving} in {scope}.")
     }
 }

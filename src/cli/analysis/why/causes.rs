@@ -133,8 +133,9 @@ fn cache_rewrites(all: &[&Call], range: TimeRange) -> Cause {
         (_, 0) => format!("The cache was lost {}, with no pause.", times(losses)),
         _ if after_pauses == losses => format!("A pause lost the cache {}.", times(losses)),
         _ => format!(
-            "The cache was lost {}, {after_pauses} of them after a pause.",
-            times(losses)
+            "The cache was lost {}, {} after a pause.",
+            times(losses),
+            times(after_pauses)
         ),
     };
     Cause {
@@ -147,6 +148,7 @@ fn cache_rewrites(all: &[&Call], range: TimeRange) -> Cause {
 fn times(count: u64) -> String {
     match count {
         1 => "once".into(),
+        2 => "twice".into(),
         _ => counted(count, "time"),
     }
 }

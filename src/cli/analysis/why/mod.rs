@@ -16,7 +16,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use cursor_usage::hosts::{Host, claude};
 use cursor_usage::state::limits::Limits;
-use cursor_usage::sys::clock::{DAY, after};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::text::Figure;
 use jiff::Timestamp;
@@ -141,7 +140,7 @@ pub fn explain(env: &Environment, history: &History) -> Result<Why> {
     }
     sources.sort_by_key(|explanation| Reverse(explanation.spent.known_cost()));
 
-    let suggestions = Suggestions::of(env, history, &within(&loaded, habits));
+    let suggestions = Suggestions::of(env, history, &within(&loaded, habits), habits);
     Ok(Why {
         start: history.range.start,
         end: history.range.end,
@@ -157,18 +156,15 @@ pub fn explain(env: &Environment, history: &History) -> Result<Why> {
 /// The calls that the best suggestion comes from. For a recent period they are the ones that
 /// `optimize` replays, so that the two commands agree. Otherwise they are the period's own.
 fn range_of_habits(env: &Environment, history: &History) -> TimeRange {
-    let zone = &history.query.zone;
-    let first_day = Days::Latest(optimize::USUAL_DAYS).first(zone.to_datetime(env.now).date());
-    let month_ago = zone.to_timestamp(first_day.into());
-    let month_ago = month_ago.unwrap_or(after(env.now, -30 * DAY));
-    let is_recent = history.range.start.is_some_and(|start| start >= month_ago);
-    if is_recent {
-        TimeRange {
-            start: Some(month_ago),
-            end: None,
+    let month_ago = optimize::usual_start(env, &history.query.zone);
+    match (history.range.start, month_ago) {
+        (Some(start), Some(month_ago)) if start >= month_ago && history.chat().is_none() => {
+            TimeRange {
+                start: Some(month_ago),
+                end: None,
+            }
         }
-    } else {
-        history.range
+        _ => history.range,
     }
 }
 

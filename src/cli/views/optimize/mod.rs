@@ -63,7 +63,7 @@ fn reviewed(review: &Review, suggestions: &[Suggestion], width: usize) -> Vec<St
     let heading = if !parts.is_empty() {
         "Not worth changing:"
     } else if review.enough_history {
-        "Nothing is worth changing. No change would surely save both $1 and 2%:"
+        "Nothing is worth changing: no cautious saving reaches both $1 and 2%."
     } else {
         "There is too little history to find a saving. Come back after a few more days of work."
     };

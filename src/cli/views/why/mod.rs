@@ -2,6 +2,7 @@
 
 mod chart;
 mod chat;
+mod commands;
 mod period;
 pub mod words;
 
@@ -63,12 +64,14 @@ impl Screen<'_> {
         let mut text = match causes.len() {
             0 => wrap("No one habit stands out as a cause.", 0, self.width),
             1 => styled(BOLD, "Cause"),
-            _ => format!("{BOLD}Causes{BOLD:#} {DIM}(they overlap: do not add up){DIM:#}\n"),
+            _ => {
+                format!("{BOLD}Causes{BOLD:#} {DIM}(they overlap, so do not add them up){DIM:#}\n")
+            }
         };
         let amount_width = causes.first().map_or(0, |c| c.cost_usd.to_string().len());
         let column = amount_width + 4;
         for cause in causes {
-            let what = format!("{}: {}", name(cause.cause), cause.detail);
+            let what = format!("{}. {}", name(cause.cause), cause.detail);
             let what = wrap(&what, column, self.width);
             text += &format!("  {:>amount_width$}  {}", cause.cost_usd, what.trim_start());
             let remedy = remedy(cause.cause, source.source);
@@ -81,21 +84,26 @@ impl Screen<'_> {
     }
 
     fn next_steps(&self) -> String {
-        let mut text = String::new();
-        let command = |label: &str, command: &str| {
-            let is_local = self.history.query.is_local();
-            let from = if is_local { "" } else { " --from ..." };
-            let command = printable(command);
-            format!("{label}: {ACCENT}cursor-usage {command}{from}{ACCENT:#}\n")
-        };
+        let mut parts = Vec::new();
         if let Some(id) = self.most_expensive_chat() {
-            text += &command("The top chat", &format!("why {id}"));
+            parts.push(self.hint(
+                "Look into the top chat",
+                commands::why(self.env, self.history, &id),
+            ));
         }
         if let Some(suggestion) = &self.why.suggestion {
-            text += &wrap(&suggestion.sentence(), 0, self.width);
-            text += &command("How, and what it costs you", "optimize");
+            let command = commands::optimize(self.env, self.history, suggestion.scope);
+            let sentence = wrap(&suggestion.sentence(), 0, self.width);
+            parts.push(sentence + &self.hint("See how, and what it costs you", command));
         }
-        text
+        parts.join("\n")
+    }
+
+    /// A command is never broken across lines, so that it can be copied.
+    fn hint(&self, label: &str, command: String) -> String {
+        let fits = label.len() + 2 + terminal::visible_width(&command) <= self.width;
+        let gap = if fits { " " } else { "\n  " };
+        format!("{label}:{gap}{ACCENT}{}{ACCENT:#}\n", printable(&command))
     }
 }
 

@@ -71,15 +71,20 @@ impl Screen<'_> {
         let mut text = counted(spent.calls, "call");
         let priced = spent.calls.saturating_sub(spent.unpriced_calls);
         text += &each(spent.cost_usd, priced);
+        let unit = words::unit(self.history);
         let Some(usual_calls) = usual.usual_calls else {
-            return text + ". There is no earlier period to compare with.";
+            return match self.why.start {
+                Some(_) => {
+                    format!("{text}. No {unit} shortly before it had any, so nothing is usual yet.")
+                }
+                None => format!("{text}. Name a period to set it beside the usual."),
+            };
         };
         let usual_cost = usual.usual_so_far_usd.or(usual.usual_usd);
         if usual_calls > 0 {
             text += &format!("; usually {}", grouped(usual_calls));
             text += &each(usual_cost, usual_calls);
         }
-        let unit = words::unit(self.history);
         text += &match usual.usual_periods {
             1 => format!(". Usual is your one earlier {unit}"),
             count => format!(". Usual is the median of {count} earlier {unit}s"),
