@@ -16,7 +16,7 @@ pub fn propose(calls: &[&Call], prices: &Prices) -> Option<Proposal> {
     moves.sort_by_key(|(_, saving)| Reverse(*saving));
     let (best_target, _) = moves.first()?;
     // `/model` takes a family's name on every cloud, where the ids differ.
-    let family = Family::of(best_target)?;
+    let family: &str = Family::of(best_target)?.into();
     let saving = moves.iter().map(|(_, saving)| *saving).sum();
 
     let targets = match &moves[..] {
