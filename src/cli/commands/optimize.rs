@@ -104,7 +104,7 @@ impl Edit {
     fn apply(&self, env: &Environment, replace: bool) -> Result<()> {
         let plan = || host_settings::application(env, self.name, replace);
         terminal::print(&if self.dry_run {
-            views::optimize::edits::dry_run(env, &plan()?)
+            views::changes::diff(env, &plan()?)
         } else {
             views::optimize::edits::applied(env, self.name, &changes::apply(env, plan)?)
         })
@@ -113,7 +113,7 @@ impl Edit {
     fn undo(&self, env: &Environment) -> Result<()> {
         let plan = || host_settings::removal(env, self.name);
         terminal::print(&if self.dry_run {
-            views::optimize::edits::dry_run(env, &plan()?)
+            views::changes::diff(env, &plan()?)
         } else {
             views::optimize::edits::undone(env, self.name, &changes::apply(env, plan)?)
         })

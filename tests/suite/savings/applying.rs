@@ -27,7 +27,7 @@ fn soon() -> Timestamp {
 }
 
 fn observed(home: &Home) -> Value {
-    json_of(home, "optimize")["applied"][0].take()
+    json_of(home, "optimize")["applied"][0].clone()
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn a_subscriber_is_told_a_share_of_use() {
     );
     let ending = [
         "Compact chats",
-        "% of your Claude Code use in the last 30 days",
+        "% of your Claude Code use over the last 30 days",
     ];
     assert_has(&home.run(&["why", "window"]).ok(), &ending);
 }

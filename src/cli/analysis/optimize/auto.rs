@@ -84,10 +84,7 @@ pub fn propose(calls: &[&Call], shortfall: &Shortfall) -> Outcome {
         saving: moved,
         cautious_saving,
         tradeoff: "Auto picks the model, and may do worse on hard tasks.".into(),
-        method: format!(
-            "{evidence} The saving is what that work takes from the named pool. The cautious \
-             figure {caution}."
-        ),
+        method: format!("{evidence} The cautious figure {caution}."),
         step: "Pick Auto in the model menu for routine work".into(),
     })
 }

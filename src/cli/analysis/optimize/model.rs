@@ -23,7 +23,7 @@ pub fn propose(calls: &[&Call], prices: &Prices) -> Option<Proposal> {
         [(target, _)] => target.to_string(),
         _ => {
             let with_saving = |(target, saving): &(&str, Usd)| format!("{target} ({saving})");
-            Vec::from_iter(moves.iter().map(with_saving)).join(" or ")
+            Vec::from_iter(moves.iter().map(with_saving)).join(" and ")
         }
     };
     Some(Proposal {

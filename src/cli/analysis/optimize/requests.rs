@@ -84,8 +84,8 @@ pub(super) fn max_mode(calls: &[&Call]) -> Outcome {
         cautious_saving: half(saving),
         tradeoff: "The model sees less at once, and long chats are summarised sooner.".into(),
         method: format!(
-            "Your {} in Max Mode, priced as your ordinary requests. The cautious figure is half, \
-             since they may have been larger tasks.",
+            "{} in Max Mode, priced as your ordinary ones. The cautious figure is half, since \
+             Max Mode tends to get the larger tasks.",
             counted(count, "request")
         ),
         step: "Switch off Max Mode in the model menu".into(),

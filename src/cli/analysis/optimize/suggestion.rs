@@ -28,6 +28,8 @@ pub enum Lever {
 pub enum Billing {
     /// The plan lasts longer. No money comes back.
     Plan,
+    /// The work is still done, but from another pool of the plan.
+    Pool,
     /// No plan was seen, so the user may pay for each token.
     Unknown,
 }
@@ -128,7 +130,11 @@ impl Suggestion {
             of_usd: cost,
             saving_pct: Figure::percent(proposal.saving.percent_of(cost), 0),
             cautious_saving_pct: Figure::percent(proposal.cautious_saving.percent_of(cost), 0),
-            billing: review.billing,
+            billing: if name == Lever::Auto {
+                Billing::Pool
+            } else {
+                review.billing
+            },
             change: proposal.change,
             tradeoff: proposal.tradeoff,
             method: proposal.method,
@@ -140,16 +146,18 @@ impl Suggestion {
     /// The change and its saving, for the end of another screen. `optimize` has the rest.
     pub fn sentence(&self) -> String {
         let Self { change, source, .. } = self;
+        let usd = self.saving_usd;
         let pct = self.saving_pct;
-        let saving = match self.billing {
-            Billing::Plan => format!("{pct}% of your {source} use"),
-            Billing::Unknown => format!("{}, or {pct}% of your {source} cost,", self.saving_usd),
+        let effect = match self.billing {
+            Billing::Plan => format!("saved about {pct}% of your {source} use"),
+            Billing::Pool => format!("taken about {usd} off {source}'s named pool"),
+            Billing::Unknown => format!("saved about {usd} ({pct}%) in {source}"),
         };
         let scope = match self.scope {
-            Scope::Last30Days => "the last 30 days",
-            Scope::Period => "this period",
-            Scope::Chat => "this chat",
+            Scope::Last30Days => "over the last 30 days",
+            Scope::Period => "over this period",
+            Scope::Chat => "for this chat",
         };
-        format!("{change}: that would have saved about {saving} in {scope}.")
+        format!("{change}: that would have {effect} {scope}.")
     }
 }

@@ -48,19 +48,27 @@ pub fn of(source: Host, all: &[&Call], range: TimeRange, earlier: &[&Call]) -> V
         Host::Claude => vec![long_context(&calls), cache_rewrites(all, range)],
         Host::Cursor => vec![long_chats(all, range)],
     };
-    let made = |kind, is_so: fn(&Call) -> bool, how: &str| {
+    let made = |kind, is_so: fn(&Call) -> bool, lead: &str| {
         let calls = || calls.iter().filter(|call| is_so(call));
         Cause {
             cause: kind,
             cost_usd: calls().map(|call| call.cost).sum(),
-            detail: format!("{} {how}.", counted(calls().count() as u64, "call")),
+            detail: format!("{lead} {}.", counted(calls().count() as u64, "call")),
         }
     };
     let by_subagent = |call: &Call| call.origin.subagent.is_some();
     causes.extend([
-        made(CauseKind::Subagents, by_subagent, "by subagents"),
-        made(CauseKind::MaxMode, |call| call.max_mode, "in Max Mode"),
-        made(CauseKind::FastMode, |call| call.fast, "in fast mode"),
+        made(CauseKind::Subagents, by_subagent, "Subagents made"),
+        made(
+            CauseKind::MaxMode,
+            |call| call.max_mode,
+            "Max Mode was on for",
+        ),
+        made(
+            CauseKind::FastMode,
+            |call| call.fast,
+            "Fast mode was on for",
+        ),
     ]);
     causes.extend(mix::cause(source, &calls, earlier));
     causes.retain(|cause| cause.cost_usd.rounded_to_cents() > Usd::ZERO);
@@ -88,7 +96,7 @@ fn long_context(calls: &[&Call]) -> Cause {
         cause: CauseKind::LongContext,
         cost_usd: cost,
         detail: format!(
-            "{} carried over 100k tokens, and up to {}.",
+            "Long context: {} carried over 100k tokens, and up to {}.",
             counted(count, "call"),
             abbreviated(largest)
         ),
@@ -102,7 +110,7 @@ fn long_chats(all: &[&Call], range: TimeRange) -> Cause {
         cause: CauseKind::LongChats,
         cost_usd: later.extra,
         detail: format!(
-            "{} cost that much more than their chat's first five.",
+            "Long chats: {} cost that much above their chat's first five.",
             counted(later.count, "later request")
         ),
     }
@@ -131,7 +139,9 @@ fn cache_rewrites(all: &[&Call], range: TimeRange) -> Cause {
     let detail = match (losses, after_pauses) {
         (0, _) => "Small parts of chats were written to the cache again.".into(),
         (_, 0) => format!("The cache was lost {}, with no pause.", times(losses)),
-        _ if after_pauses == losses => format!("A pause lost the cache {}.", times(losses)),
+        _ if after_pauses == losses => {
+            format!("The cache was lost after a pause, {}.", times(losses))
+        }
         _ => format!(
             "The cache was lost {}, {} after a pause.",
             times(losses),

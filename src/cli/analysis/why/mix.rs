@@ -46,7 +46,7 @@ pub fn cause(source: Host, calls: &[&Call], earlier: &[&Call]) -> Option<Cause> 
         cause: CauseKind::Model,
         cost_usd: net.min(*extra),
         detail: format!(
-            "{} did {:.0}% of the work, and usually does {:.0}%.",
+            "A costlier model: {} did {:.0}% of the work, and usually does {:.0}%.",
             model_name(model),
             100.0 * now[model],
             100.0 * usual_share(model)

@@ -5,8 +5,7 @@ mod observed;
 
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
-use cursor_usage::units::money::Usd;
-use cursor_usage::units::text::{Figure, counted};
+use cursor_usage::units::text::counted;
 
 use super::terminal::{self, ACCENT, BOLD, DIM, GOOD, labelled, wrap};
 use super::why::words::{cost, period, styled, unpriced_note};
@@ -28,12 +27,11 @@ pub fn render(
     let mut parts = Vec::new();
     for review in &found.sources {
         let spent = &review.spent;
-        let heading = format!(
-            "{}, {period}: {} in {}",
-            review.source,
-            cost(spent),
-            counted(spent.calls, "call")
-        );
+        let calls = counted(spent.calls, "call");
+        let heading = match spent.cost_usd {
+            Some(_) => format!("{}, {period}: {} in {calls}", review.source, cost(spent)),
+            None => format!("{}, {period}: {calls}", review.source),
+        };
         parts.push(terminal::heading(&heading, width));
         parts.extend(reviewed(review, &found.suggestions, width));
     }
@@ -61,7 +59,7 @@ fn reviewed(review: &Review, suggestions: &[Suggestion], width: usize) -> Vec<St
     let numbered = (1..).zip(suggestions);
     let mut parts = Vec::from_iter(numbered.map(|(n, s)| suggestion(n, s, width)));
     let heading = if !parts.is_empty() {
-        "Not worth changing:"
+        "Also checked:"
     } else if review.enough_history {
         "Nothing is worth changing: no cautious saving reaches both $1 and 2%."
     } else {
@@ -72,6 +70,7 @@ fn reviewed(review: &Review, suggestions: &[Suggestion], width: usize) -> Vec<St
     if parts.is_empty() || !review.left_out.is_empty() {
         rest += &wrap(heading, 0, width);
     }
+    // On too little history the levers' figures would pass for findings.
     if !parts.is_empty() || review.enough_history {
         for lever in &review.left_out {
             let name = lever.name.to_string();
@@ -86,16 +85,20 @@ fn reviewed(review: &Review, suggestions: &[Suggestion], width: usize) -> Vec<St
 }
 
 fn suggestion(number: usize, suggestion: &Suggestion, width: usize) -> String {
-    let amount = |usd: Usd, pct: Figure, of: &str| match suggestion.billing {
-        Billing::Plan => format!("{pct}%{of} (worth {usd})"),
+    let (usd, pct) = (suggestion.saving_usd, suggestion.saving_pct);
+    let expected = match suggestion.billing {
+        Billing::Plan => format!("{pct}% of your use (worth {usd})"),
+        Billing::Pool => format!("{usd} of the named pool ({pct}% of your use)"),
         Billing::Unknown => format!("{usd} ({pct}%)"),
     };
-    let expected = amount(suggestion.saving_usd, suggestion.saving_pct, " of your use");
-    let cautious = amount(
+    let (usd, pct) = (
         suggestion.cautious_saving_usd,
         suggestion.cautious_saving_pct,
-        "",
     );
+    let cautious = match suggestion.billing {
+        Billing::Plan => format!("{pct}% ({usd})"),
+        Billing::Pool | Billing::Unknown => format!("{usd} ({pct}%)"),
+    };
     let line = |label: &str, text: &str| labelled(label, text, TEXT_COLUMN, width);
     let title = wrap(&format!("{number}. {}", suggestion.change), 0, width);
     let saves = line("Saves", &format!("{expected}, or cautiously {cautious}"));

@@ -8,7 +8,7 @@ use crate::analysis::history::History;
 use crate::analysis::optimize::observation::{Observation, Observed, Verdict};
 use crate::views::table::{Column, Table};
 use crate::views::terminal::{self, DIM, GOOD, WARN, wrap};
-use crate::views::why::words::{day, indented, styled};
+use crate::views::why::words::{day, indented, per_call, styled};
 
 pub fn render(history: &History, observation: &Observation, width: usize) -> String {
     let since = day(history, observation.applied_at);
@@ -36,7 +36,6 @@ pub fn render(history: &History, observation: &Observation, width: usize) -> Str
 }
 
 fn cells(label: &str, observed: &Observed) -> [String; 5] {
-    let per_call = |usd: Usd| format!("${:.3}", usd.dollars());
     [
         label.into(),
         grouped(observed.calls),

@@ -71,8 +71,7 @@ impl Screen<'_> {
         let amount_width = causes.first().map_or(0, |c| c.cost_usd.to_string().len());
         let column = amount_width + 4;
         for cause in causes {
-            let what = format!("{}. {}", name(cause.cause), cause.detail);
-            let what = wrap(&what, column, self.width);
+            let what = wrap(&cause.detail, column, self.width);
             text += &format!("  {:>amount_width$}  {}", cause.cost_usd, what.trim_start());
             let remedy = remedy(cause.cause, source.source);
             text += &styled(DIM, &wrap(remedy, column, self.width));
@@ -104,18 +103,6 @@ impl Screen<'_> {
         let fits = label.len() + 2 + terminal::visible_width(&command) <= self.width;
         let gap = if fits { " " } else { "\n  " };
         format!("{label}:{gap}{ACCENT}{}{ACCENT:#}\n", printable(&command))
-    }
-}
-
-fn name(cause: CauseKind) -> &'static str {
-    match cause {
-        CauseKind::LongContext => "Long context",
-        CauseKind::LongChats => "Long chats",
-        CauseKind::CacheRewrites => "Cache rewrites",
-        CauseKind::Subagents => "Subagents",
-        CauseKind::Model => "Model",
-        CauseKind::MaxMode => "Max Mode",
-        CauseKind::FastMode => "Fast mode",
     }
 }
 

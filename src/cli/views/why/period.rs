@@ -7,7 +7,7 @@ use cursor_usage::units::text::{Figure, abbreviated, counted, grouped};
 
 use super::Screen;
 use super::words::{self, cost, indented};
-use crate::analysis::optimize::Spent;
+use crate::analysis::optimize::{Spent, scaled};
 use crate::analysis::why::{ChatCost, Explanation};
 use crate::cost::UNATTRIBUTED;
 use crate::views::costs::names::{ShortIds, folder_name};
@@ -145,7 +145,10 @@ impl Screen<'_> {
 /// ` at $0.21 each`, or nothing where that is not known.
 fn each(cost: Option<Usd>, calls: u64) -> String {
     match cost {
-        Some(cost) if calls > 1 => format!(" at ${:.2} each", cost.dollars() / calls as f64),
+        Some(cost) if calls > 1 => format!(
+            " at {} each",
+            words::per_call(scaled(cost, 1.0 / calls as f64))
+        ),
         _ => String::new(),
     }
 }

@@ -2,6 +2,7 @@
 
 use anstyle::Style;
 use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::grouped;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -19,6 +20,14 @@ pub fn cost(spent: &Spent) -> String {
         is_estimated: spent.estimated,
     };
     cost.text()
+}
+
+/// The cost of one call. Under ten cents, whole cents would hide a difference.
+pub fn per_call(cost: Usd) -> String {
+    match cost.dollars() {
+        dollars @ ..0.0995 => format!("${dollars:.3}"),
+        _ => cost.to_string(),
+    }
 }
 
 pub fn unpriced_note(spent: &Spent) -> Option<String> {
