@@ -5,6 +5,7 @@
 use anyhow::{Result, bail};
 use rusqlite::Connection;
 
+use super::errors::Fault;
 use super::health::check_every_page;
 use super::{begin, claude, cursor};
 
@@ -69,10 +70,7 @@ fn recognise(row: &rusqlite::Row) -> Result<i32> {
     match row.get("application_id")? {
         0 if format == EMPTY && is_empty => Ok(EMPTY),
         APPLICATION if (1..=CURRENT).contains(&format) => Ok(format),
-        APPLICATION if format > CURRENT => bail!(
-            "it is from a newer cursor-usage (format {format}; this one reads {CURRENT}) and was \
-             left alone; update cursor-usage"
-        ),
-        _ => bail!("it is not a ledger, and was left alone; move it away"),
+        APPLICATION if format > CURRENT => bail!(Fault::Newer { format }),
+        _ => bail!(Fault::NotALedger),
     }
 }

@@ -15,11 +15,10 @@ use jiff::{SignedDuration, Timestamp};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
+use super::errors::Fault;
 use super::stamp::stamp;
 use crate::cost::Id;
 
-pub const DAMAGED: &str = "it is damaged and was left alone; restore a copy, or move it away to \
-                           start again from the history that remains";
 const CHECK_EVERY: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// What this process knows about the health of a ledger on disk.
@@ -89,6 +88,6 @@ impl Health {
 pub fn check_every_page(db: &Connection) -> Result<()> {
     let verdict: String =
         db.query_row("PRAGMA quick_check(1)", [], |row| row.get("quick_check"))?;
-    ensure!(verdict == "ok", DAMAGED);
+    ensure!(verdict == "ok", Fault::Damaged);
     Ok(())
 }

@@ -5,6 +5,7 @@
 
 mod claude;
 mod cursor;
+mod errors;
 mod format;
 mod health;
 mod names;
@@ -12,23 +13,24 @@ mod row;
 mod stamp;
 mod unsaved;
 
-use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files;
 use cursor_usage::sys::paths::OwnFile;
 use jiff::Timestamp;
-use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use self::claude::Covered;
 pub use self::claude::{ChatEnds, Progress, Session, Skipped};
 pub use self::cursor::*;
-use self::health::{DAMAGED, Health};
+pub use self::errors::is_busy;
+use self::errors::{Whose, explain};
+use self::health::Health;
 pub use self::unsaved::{is_database, with_ledger};
 
 /// How long to wait for another process to finish its write.
@@ -74,7 +76,7 @@ impl Ledger {
         health: Option<Health>,
     ) -> Result<Self> {
         let mut ledger = Self {
-            db: db.map_err(|error| explain(path, error))?,
+            db: db.map_err(|error| explain(path, Whose::Ours, error))?,
             path: path.to_owned(),
             covered,
             health,
@@ -94,7 +96,7 @@ impl Ledger {
             return Ok(());
         };
         let verdict = health.ensure_sound(&self.db);
-        verdict.map_err(|error| explain(&self.path, error))
+        verdict.map_err(|error| explain(&self.path, Whose::Ours, error))
     }
 
     /// Fails if the ledger is damaged. It reads the whole file.
@@ -105,7 +107,7 @@ impl Ledger {
     /// Runs some work, and gives any failure the ledger's path and a way out.
     fn attempt<T>(&mut self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let changes_before = self.db.total_changes();
-        let done = work(&self.db).map_err(|error| explain(&self.path, error))?;
+        let done = work(&self.db).map_err(|error| explain(&self.path, Whose::Ours, error))?;
         if self.db.total_changes() != changes_before
             && let Some(health) = &self.health
         {
@@ -133,43 +135,4 @@ fn create_private(path: &Path) -> Result<()> {
 /// Starts a write. It takes the lock at once: a reader that asks later is refused without waiting.
 fn begin(db: &Connection) -> rusqlite::Result<Transaction<'_>> {
     Transaction::new_unchecked(db, TransactionBehavior::Immediate)
-}
-
-/// Another process kept the ledger locked for longer than we wait.
-#[derive(Debug)]
-struct Busy(String);
-
-impl fmt::Display for Busy {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-/// Whether an error only means that the wait for another process ran out.
-pub fn is_busy(error: &anyhow::Error) -> bool {
-    error.is::<Busy>()
-}
-
-/// Gives an error the ledger's path and a way out.
-fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
-    let path = path.display();
-    let Some(cause) = error.downcast_ref::<rusqlite::Error>() else {
-        return anyhow!("could not use {path}: {error}");
-    };
-    let with_advice = |advice| format!("could not use {path} ({error}): {advice}");
-    match cause.sqlite_error_code() {
-        Some(ErrorCode::DatabaseBusy) => {
-            anyhow!(Busy(with_advice(
-                "try again when the process that is using it ends"
-            )))
-        }
-        Some(
-            ErrorCode::ReadOnly
-            | ErrorCode::CannotOpen
-            | ErrorCode::PermissionDenied
-            | ErrorCode::DiskFull
-            | ErrorCode::SystemIoFailure,
-        ) => anyhow!(with_advice("check its folder's permissions and free space")),
-        _ => anyhow!(with_advice(DAMAGED)),
-    }
 }

@@ -10,8 +10,9 @@ use cursor_usage::sys::paths::OwnFile;
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, OpenFlags};
 
+use super::errors::{Fault, Whose, explain};
 use super::health::check_every_page;
-use super::{Covered, LOCK_TIMEOUT, Ledger, begin, claude, cursor, explain, format, names};
+use super::{Covered, LOCK_TIMEOUT, Ledger, begin, claude, cursor, format, names};
 
 impl Ledger {
     /// The ledger as it stands, for changes that are never saved. Works in a read-only home.
@@ -34,16 +35,16 @@ impl Ledger {
 
     /// Takes in the calls of another ledger, each once. That file is only read, whatever its format.
     pub fn merge(&mut self, path: &Path) -> Result<()> {
-        let copy = copy_of(path, OpenFlags::SQLITE_OPEN_READ_ONLY);
-        let other = Self::new(copy, path, Covered::Everyone, None)?.db;
         let merge_all = || {
+            let other = copy_of(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            format::prepare(&other)?;
             let change = begin(&self.db)?;
             names::merge(&self.db, &other)?;
             claude::merge(&self.db, &other)?;
             cursor::merge(&self.db, &other)?;
             Ok(change.commit()?)
         };
-        merge_all().map_err(|error| explain(path, error))
+        merge_all().map_err(|error| explain(path, Whose::Given, error))
     }
 }
 
@@ -63,7 +64,7 @@ fn copy_of(path: &Path, access: OpenFlags) -> Result<Connection> {
     let mut copy = Connection::open_in_memory()?;
     // One step holds one lock, so the copy is of a single moment.
     if Backup::new(&original, &mut copy)?.step(-1)? != StepResult::Done {
-        bail!("another process keeps it locked; try again when that ends");
+        bail!(Fault::Busy);
     }
     check_every_page(&copy)?;
     Ok(copy)

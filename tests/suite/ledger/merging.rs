@@ -55,5 +55,5 @@ fn a_damaged_ledger_or_another_database_is_named() {
     fs::remove_file(&path).unwrap();
     let theirs = Connection::open(&path).unwrap();
     theirs.execute_batch("CREATE TABLE theirs (x)").unwrap();
-    assert_has(&try_it(), &["ledger.db", "not a ledger"]);
+    assert_has(&try_it(), &["ledger.db", "not a ledger", "give --from"]);
 }

@@ -57,20 +57,6 @@ fn a_model_may_have_several_steps_of_long_context() {
 }
 
 #[test]
-fn the_built_in_prices_never_make_a_new_ledger_sum_its_calls_again() {
-    let home = home_with([call(1)]);
-    report(&home, &[]);
-    let schema = include_str!("../../../src/cli/ledger/claude/schema.sql");
-    let fresh = Connection::open_in_memory().unwrap();
-    fresh.execute_batch(schema).unwrap();
-    let count = "SELECT count(*) FROM thresholds";
-    assert_eq!(
-        query(&home, count),
-        fresh.query_row(count, [], |row| row.get(0))
-    );
-}
-
-#[test]
 fn each_request_of_a_call_has_its_own_context() {
     let request = |read: u64| json!({"type": "message", "cache_read_input_tokens": read});
     let haiku = |name: &str, iterations: Value| {

@@ -2,11 +2,9 @@
 //! results may hold the same keys.
 
 use cursor_usage::units::tokens::Tokens;
-use jiff::Timestamp;
-use jiff::fmt::temporal::DateTimeParser;
 
 use super::json::{Json, Raw};
-use super::{MarkKind, Request};
+use super::{MarkKind, Request, time};
 use crate::cost::Id;
 
 #[derive(Default)]
@@ -116,8 +114,7 @@ impl<'a> Line<'a> {
 
     /// Unix milliseconds.
     pub fn time(&self) -> Option<i64> {
-        let parsed = DateTimeParser::new().parse_timestamp(self.timestamp.text()?);
-        parsed.ok().map(Timestamp::as_millisecond)
+        time::parse(self.timestamp.as_written()?)
     }
 
     /// The subagent's line that a progress line passes on.

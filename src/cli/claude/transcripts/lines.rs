@@ -1,4 +1,4 @@
-//! Cuts part of a file into lines, holding no more than a block or one line in memory.
+//! Cuts part of a file into lines, holding no more than a block and one line in memory.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -9,13 +9,21 @@ use memchr::{memchr, memchr_iter};
 pub const LINE_LIMIT: u64 = 256 << 20;
 /// Small enough to stay in the processor's cache between being read and being parsed.
 const BLOCK: u64 = 128 << 10;
+/// A longer line is measured before it is loaded, so that one past the limit never is.
+const LONG_LINE: usize = 2 << 20;
 
 pub struct Found<'a> {
     pub start: u64,
-    /// `None` for a line past the limit, which is never loaded.
+    /// `None` for a line past the limit.
     pub text: Option<&'a [u8]>,
     /// Where the next line starts, unless the file ends without a line break.
     pub next: Option<u64>,
+}
+
+/// A file that is read as if it ended at `size`, since it may be growing.
+struct Source {
+    file: File,
+    size: u64,
 }
 
 /// Visits each line that starts in `range`, as if the file ended at `size`.
@@ -26,73 +34,144 @@ pub fn each(
     buffer: &mut Vec<u8>,
     mut visit: impl FnMut(Found),
 ) -> io::Result<()> {
-    let mut source = Source { file, buffer };
-    let mut at = match range.start {
+    let mut source = Source { file, size };
+    // Where the next line starts in the file.
+    let mut start = match range.start {
         0 => 0,
-        start => source
-            .find_break(start - 1..range.end)?
-            .map_or(range.end, |found| found + 1),
+        later => source
+            .line_after(later - 1..range.end)?
+            .unwrap_or(range.end),
     };
-    while at < range.end {
-        let base = at;
-        let block = source.load(base..size.min(base + BLOCK))?;
-        for found in memchr_iter(b'\n', block) {
-            let next = base + found as u64 + 1;
+    // How many bytes of that line are at the front of the buffer.
+    let mut held = 0;
+    while start < range.end {
+        let unread = start + held as u64;
+        if unread == size || held > LONG_LINE {
+            start = source.visit_long_line(start, unread, &mut visit)?;
+            held = 0;
+            continue;
+        }
+        let filled = held + BLOCK.min(size - unread) as usize;
+        if buffer.len() < filled {
+            buffer.resize(filled, 0);
+        }
+        source.read_at(unread, &mut buffer[held..filled])?;
+        let mut used = 0;
+        for found in memchr_iter(b'\n', &buffer[held..filled]) {
+            let text = &buffer[used..held + found];
+            let next = start + text.len() as u64 + 1;
             visit(Found {
-                start: at,
-                text: Some(&block[(at - base) as usize..found]),
+                start,
+                text: Some(text),
                 next: Some(next),
             });
-            at = next;
-            if at >= range.end {
-                break;
+            used += text.len() + 1;
+            start = next;
+            if start >= range.end {
+                return Ok(());
             }
         }
-        if at == base {
-            // Longer than a block, or the last line. Measure it before loading it.
-            let searched = base + block.len() as u64;
-            let found = source.find_break(searched..size)?;
-            let end = found.unwrap_or(size);
-            let text = (end - at <= LINE_LIMIT)
-                .then(|| source.load(at..end))
-                .transpose()?;
-            visit(Found {
-                start: at,
-                text,
-                next: found.map(|found| found + 1),
-            });
-            at = end + 1;
+        if used > 0 {
+            buffer.copy_within(used..filled, 0);
         }
-    }
-    // One huge line should not weigh on the rest of the scan.
-    if buffer.len() as u64 > 64 * BLOCK {
-        *buffer = Vec::new();
+        held = filled - used;
     }
     Ok(())
 }
 
-struct Source<'a> {
-    file: File,
-    buffer: &'a mut Vec<u8>,
-}
-
-impl Source<'_> {
-    fn load(&mut self, range: Range<u64>) -> io::Result<&[u8]> {
-        let length = (range.end - range.start) as usize;
-        if self.buffer.len() < length {
-            *self.buffer = vec![0; length];
+impl Source {
+    /// Visits a line that is very long or has no line break, and gives the start of the next.
+    fn visit_long_line(
+        &mut self,
+        start: u64,
+        searched: u64,
+        visit: &mut impl FnMut(Found),
+    ) -> io::Result<u64> {
+        let next = self.line_after(searched..self.size)?;
+        let length = next.map_or(self.size, |next| next - 1) - start;
+        let mut text = None;
+        if length <= LINE_LIMIT {
+            self.read_at(start, text.insert(vec![0; length as usize]))?;
         }
-        self.file.seek(SeekFrom::Start(range.start))?;
-        self.file.read_exact(&mut self.buffer[..length])?;
-        Ok(&self.buffer[..length])
+        visit(Found {
+            start,
+            text: text.as_deref(),
+            next,
+        });
+        Ok(next.unwrap_or(self.size))
     }
 
-    fn find_break(&mut self, range: Range<u64>) -> io::Result<Option<u64>> {
-        for start in range.clone().step_by(BLOCK as usize) {
-            if let Some(found) = memchr(b'\n', self.load(start..range.end.min(start + BLOCK))?) {
-                return Ok(Some(start + found as u64));
+    /// The place after the first line break in the range.
+    fn line_after(&mut self, range: Range<u64>) -> io::Result<Option<u64>> {
+        const STEP: usize = 16 << 10;
+        let mut bytes = [0; STEP];
+        for start in range.clone().step_by(STEP) {
+            let length = (range.end - start).min(STEP as u64);
+            let bytes = &mut bytes[..length as usize];
+            self.read_at(start, bytes)?;
+            if let Some(found) = memchr(b'\n', bytes) {
+                return Ok(Some(start + found as u64 + 1));
             }
         }
         Ok(None)
+    }
+
+    fn read_at(&mut self, start: u64, bytes: &mut [u8]) -> io::Result<()> {
+        self.file.seek(SeekFrom::Start(start))?;
+        self.file.read_exact(bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn parts_that_are_cut_anywhere_give_each_line_once() {
+        let block = BLOCK as usize;
+        let lengths = [
+            0,
+            5,
+            block - 8,
+            0,
+            block,
+            3 * block + 1,
+            LONG_LINE + 2 * block,
+            0,
+            7,
+        ];
+        let text = lengths.map(|length| "x".repeat(length)).join("\n");
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(text.as_bytes()).unwrap();
+        let size = text.len() as u64;
+        for cut in [
+            0,
+            1,
+            2,
+            7,
+            BLOCK - 1,
+            BLOCK,
+            BLOCK + 1,
+            6 * BLOCK,
+            size - 7,
+            size - 1,
+            size,
+        ] {
+            let mut seen = Vec::new();
+            for range in [0..cut, cut..size] {
+                let note = |found: Found| seen.push(found.text.unwrap().len());
+                each(
+                    file.try_clone().unwrap(),
+                    range,
+                    size,
+                    &mut Vec::new(),
+                    note,
+                )
+                .unwrap();
+            }
+            assert_eq!(seen, lengths, "cut at {cut}");
+        }
     }
 }

@@ -1,26 +1,16 @@
 //! Finds transcripts: all of them, a project's newest, or those of one session.
 
 use std::fs;
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cursor_usage::hosts::claude::config_folders;
 use cursor_usage::sys::environment::Environment;
-use walkdir::WalkDir;
 
+pub use super::listing::Listing;
 pub use super::project_folder::project_folders;
 pub use super::transcript::resolved;
 use super::{Transcript, desktop};
-
-const ANY_DEPTH: usize = usize::MAX;
-
-#[derive(Default)]
-pub struct Listing {
-    pub transcripts: Vec<Transcript>,
-    /// Files and folders that could not be read, each with the cause.
-    pub unreadable: Vec<(PathBuf, String)>,
-}
 
 /// The `projects` folder of each account in force.
 pub fn roots(env: &Environment) -> Vec<PathBuf> {
@@ -32,7 +22,7 @@ pub fn roots(env: &Environment) -> Vec<PathBuf> {
 pub fn all(env: &Environment) -> Listing {
     let mut listing = Listing::default();
     for folder in config_folders(env) {
-        listing.add_account(env, &folder);
+        add_account(&mut listing, env, &folder);
     }
     listing
 }
@@ -40,7 +30,7 @@ pub fn all(env: &Environment) -> Listing {
 /// Every transcript of the account with this configuration folder.
 pub fn account(env: &Environment, folder: &Path) -> Listing {
     let mut listing = Listing::default();
-    listing.add_account(env, folder);
+    add_account(&mut listing, env, folder);
     listing
 }
 
@@ -49,9 +39,9 @@ pub fn folder(path: &Path) -> Listing {
     let mut listing = Listing::default();
     let projects = path.join("projects");
     if projects.is_dir() {
-        listing.walk(&resolved(&projects), ANY_DEPTH, &Some(account_name(path)));
+        listing.add_all(&resolved(&projects), &Some(account_name(path)));
     } else {
-        listing.walk(&resolved(path), ANY_DEPTH, &None);
+        listing.add_all(&resolved(path), &None);
     }
     listing
 }
@@ -61,7 +51,7 @@ pub fn own_files(main: &Transcript) -> Listing {
     let mut listing = Listing::default();
     let subagents = main.path.with_extension("");
     if subagents != main.path {
-        listing.walk(&subagents, ANY_DEPTH, &main.account);
+        listing.add_all(&subagents, &main.account);
     }
     listing.transcripts.push(main.clone());
     listing
@@ -74,15 +64,13 @@ pub fn session(main: &Transcript) -> Listing {
     let mut listing = Listing::default();
     if let Some(folder) = main.path.parent() {
         let in_project = main.account.is_some();
-        listing.walk(folder, 1, &main.account);
+        listing.add_to_depth(folder, 1, &main.account);
         listing.transcripts.retain(|other| {
             let may_be_its_source = in_project && other.born() <= main.born();
             other.path != main.path && (other.is_of_subagent() || may_be_its_source)
         });
     }
-    let own = own_files(main);
-    listing.transcripts.extend(own.transcripts);
-    listing.unreadable.extend(own.unreadable);
+    listing.append(own_files(main));
     listing
 }
 
@@ -90,7 +78,7 @@ pub fn session(main: &Transcript) -> Listing {
 pub fn newest(folders: &[PathBuf]) -> Option<Transcript> {
     let mut listing = Listing::default();
     for folder in folders {
-        listing.walk(folder, 1, &None);
+        listing.add_to_depth(folder, 1, &None);
     }
     let main = listing
         .transcripts
@@ -115,7 +103,7 @@ pub fn by_prefix(env: &Environment, prefix: &str) -> Vec<Transcript> {
     }
     let mut listing = Listing::default();
     for root in roots(env) {
-        listing.walk(&root, 2, &None);
+        listing.add_to_depth(&root, 2, &None);
     }
     let main = listing
         .transcripts
@@ -134,52 +122,14 @@ pub fn account_name(folder: &Path) -> Arc<Path> {
         .into()
 }
 
-fn is_jsonl(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "jsonl")
-}
-
-impl Listing {
-    fn add_account(&mut self, env: &Environment, folder: &Path) {
-        let account = account_name(folder);
-        let mut roots = vec![account.join("projects")];
-        // The desktop app does not follow `CLAUDE_CONFIG_DIR`, so it goes with the usual folder.
-        if account == account_name(&env.home.join(".claude")) {
-            roots.extend(desktop::roots(env));
-        }
-        for root in roots {
-            self.walk(&resolved(&root), ANY_DEPTH, &Some(account.clone()));
-        }
+fn add_account(listing: &mut Listing, env: &Environment, folder: &Path) {
+    let account = account_name(folder);
+    let mut roots = vec![account.join("projects")];
+    // The desktop app does not follow `CLAUDE_CONFIG_DIR`, so it goes with the usual folder.
+    if account == account_name(&env.home.join(".claude")) {
+        roots.extend(desktop::roots(env));
     }
-
-    /// Adds the transcripts in a folder, as those of this account.
-    fn walk(&mut self, folder: &Path, depth: usize, account: &Option<Arc<Path>>) {
-        for entry in WalkDir::new(folder).max_depth(depth).follow_links(true) {
-            match entry {
-                Ok(entry) if entry.file_type().is_dir() || !is_jsonl(entry.path()) => {}
-                // On Windows the walk's own metadata lags behind a file that is being written.
-                Ok(entry) => match fs::metadata(entry.path()) {
-                    Ok(metadata) => self.transcripts.push(Transcript {
-                        path: entry.into_path(),
-                        metadata,
-                        account: account.clone(),
-                    }),
-                    Err(cause) => self.fail(entry.path(), &cause),
-                },
-                // A loop of links has no cause, and leads only to what has been seen.
-                Err(error) => {
-                    if let Some((path, cause)) = error.path().zip(error.io_error()) {
-                        self.fail(path, cause);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Notes a failure. What is simply not there is none, unless a link promised a transcript.
-    fn fail(&mut self, path: &Path, cause: &io::Error) {
-        let is_broken_link = path.is_symlink() && is_jsonl(path);
-        if cause.kind() != ErrorKind::NotFound || is_broken_link {
-            self.unreadable.push((path.to_owned(), cause.to_string()));
-        }
+    for root in roots {
+        listing.add_all(&resolved(&root), &Some(account.clone()));
     }
 }

@@ -8,11 +8,14 @@ pub mod desktop;
 mod json;
 mod line;
 mod lines;
+mod listing;
 pub mod locate;
+mod names;
 mod piece;
 mod project_folder;
 mod reader;
 pub mod text;
+mod time;
 mod transcript;
 
 pub use self::call::{LoggedCall, Prompt, Request, Thread, Used};

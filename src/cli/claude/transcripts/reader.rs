@@ -10,10 +10,11 @@ use cursor_usage::units::tokens::Tokens;
 use super::json::{Json, Raw};
 use super::line::Line;
 use super::lines::{self, Found};
+use super::names::Names;
 use super::{
     LoggedCall, Mark, MarkKind, Piece, Request, SessionFacts, StartFolder, Thread, Transcript, Used,
 };
-use crate::cost::{Id, UNKNOWN};
+use crate::cost::Id;
 
 /// Whose line gave a working directory, the most trusted first. The ledger stores these numbers.
 #[derive(Clone, Copy)]
@@ -25,6 +26,7 @@ enum FolderSource {
 
 struct Reader {
     piece: Piece,
+    names: Names,
     session_by_path: String,
     born: i64,
     /// Where the present line starts in the file.
@@ -36,6 +38,7 @@ impl Transcript {
     pub fn read(&self, range: Range<u64>, buffer: &mut Vec<u8>) -> io::Result<Piece> {
         let mut reader = Reader {
             piece: Piece::default(),
+            names: Names::default(),
             session_by_path: self.session_by_path(),
             born: self.born(),
             offset: 0,
@@ -43,6 +46,7 @@ impl Transcript {
         let file = File::open(&self.path)?;
         let size = self.metadata.len();
         lines::each(file, range, size, buffer, |found| reader.visit(found))?;
+        reader.piece.names = reader.names.by_id;
         Ok(reader.piece)
     }
 }
@@ -96,7 +100,7 @@ impl Reader {
 
     /// Notes when and where the line's session ran, and gives that session.
     fn note_session(&mut self, line: &Line, time: Option<i64>) -> Id {
-        let named = name(&mut self.piece, line.session);
+        let named = self.names.id(line.session);
         if line.session.is(&self.session_by_path) {
             self.piece.session = named;
             self.piece.session_names_file = true;
@@ -104,7 +108,7 @@ impl Reader {
             self.piece.session = self.piece.session.or(named);
         }
         let session =
-            named.unwrap_or_else(|| intern(&mut self.piece, self.session_by_path.as_bytes()));
+            named.unwrap_or_else(|| self.names.id_of_text(self.session_by_path.as_bytes()));
         let facts = self.piece.sessions.entry(session).or_default();
         if let Some(time) = time {
             facts.started = Some(facts.started.unwrap_or(time).min(time));
@@ -143,12 +147,12 @@ impl Reader {
         time: Option<i64>,
     ) -> Option<LoggedCall> {
         let billed = line.billed();
-        let payer = name(&mut self.piece, billed.payer.or(line.payer));
+        let payer = self.names.id(billed.payer.or(line.payer));
         if let Some(payer) = payer {
             let facts = self.piece.sessions.entry(payer).or_default();
             offer_folder(facts, line.cwd, FolderSource::Fork, self.offset);
         }
-        let model = name_or_unknown(&mut self.piece, billed.model);
+        let model = self.names.id_or_unknown(billed.model);
         let total = billed.usage.as_ref()?.request(model)?;
         let message = billed.message.text().or_else(|| billed.uuid.text());
         let message = Id::of(message.as_deref().unwrap_or(text));
@@ -162,8 +166,8 @@ impl Reader {
         let is_subagent = line.relayed().is_some() || line.sidechain.is_true();
         let thread = Thread {
             session: payer.unwrap_or(session),
-            subagent: is_subagent.then(|| name_or_unknown(&mut self.piece, line.subagent)),
-            branch: name(&mut self.piece, line.branch),
+            subagent: is_subagent.then(|| self.names.id_or_unknown(line.subagent)),
+            branch: self.names.id(line.branch),
         };
         Some(LoggedCall {
             message,
@@ -194,7 +198,7 @@ impl Reader {
             // The region holds for the whole call, and fast mode for the model that was asked.
             extra.us_only |= total.us_only;
             if is_advisor {
-                extra.model = name(&mut self.piece, iteration.model).unwrap_or(total.model);
+                extra.model = self.names.id(iteration.model).unwrap_or(total.model);
             } else {
                 extra.fast |= total.fast;
             }
@@ -248,20 +252,4 @@ fn offer_folder(facts: &mut SessionFacts, cwd: Raw, source: FolderSource, offset
         let path = String::from_utf8_lossy(&cwd).into_owned();
         facts.folder = Some(StartFolder { rank, path });
     }
-}
-
-/// The id of a text, which the piece keeps.
-fn intern(piece: &mut Piece, text: &[u8]) -> Id {
-    let id = Id::of(text);
-    let name = || String::from_utf8_lossy(text).into_owned();
-    piece.names.entry(id).or_insert_with(name);
-    id
-}
-
-fn name(piece: &mut Piece, raw: Raw) -> Option<Id> {
-    Some(intern(piece, &raw.text()?))
-}
-
-fn name_or_unknown(piece: &mut Piece, raw: Raw) -> Id {
-    name(piece, raw).unwrap_or_else(|| intern(piece, UNKNOWN.as_bytes()))
 }

@@ -96,16 +96,21 @@ impl Prices {
             );
         }
         let file = chosen.unwrap_or_else(|| env.file(OwnFile::Prices));
-        let built_in: serde_json::Map<_, _> = serde_json::from_str(BUILT_IN)?;
         let own = jsonc::read_object(&file)?;
+        let mut prices = Self::built_in()?;
+        prices.apply(&own, &file)?;
+        prices.customised = !own.is_empty();
+        prices.file = file;
+        Ok(prices)
+    }
+
+    pub fn built_in() -> Result<Self> {
+        let list: serde_json::Map<_, _> = serde_json::from_str(BUILT_IN)?;
         let mut prices = Self {
-            as_of: built_in["asOf"].as_str().unwrap_or_default().into(),
-            customised: !own.is_empty(),
-            file: file.clone(),
+            as_of: list["asOf"].as_str().unwrap_or_default().into(),
             ..Self::default()
         };
-        prices.apply(&built_in, Path::new("the built-in prices"))?;
-        prices.apply(&own, &file)?;
+        prices.apply(&list, Path::new("the built-in prices"))?;
         Ok(prices)
     }
 
@@ -117,12 +122,6 @@ impl Prices {
         } else {
             format!("Estimates at list prices of {date}, not a bill.")
         }
-    }
-
-    /// The sizes of context above which some model's rates change.
-    pub fn thresholds(&self) -> impl Iterator<Item = u64> {
-        let models = self.models.values();
-        models.flat_map(|model| model.long_context.iter().map(|long| long.above))
     }
 
     /// A model's rates for a call with so much context, at normal speed.
@@ -191,6 +190,12 @@ impl Prices {
 }
 
 impl Tariff<'_> {
+    /// The sizes of context above which the rates change.
+    pub fn thresholds(&self) -> impl Iterator<Item = u64> {
+        let tiers = self.model.iter().flat_map(|model| &model.long_context);
+        tiers.map(|long| long.above)
+    }
+
     pub fn charge(&self, used: &Billable) -> Charge {
         let Some(model) = self.model else {
             return Charge {

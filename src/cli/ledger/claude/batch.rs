@@ -3,7 +3,8 @@
 
 use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, Result, Transaction};
+use anyhow::Result;
+use rusqlite::{Connection, Transaction};
 
 use super::bookmark::Bookmark;
 use super::calls::Calls;

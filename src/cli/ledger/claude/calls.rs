@@ -1,6 +1,7 @@
 //! Stores calls, and decides which of those that share a message id are real spend.
 
-use rusqlite::{CachedStatement, Connection, Params, Result};
+use anyhow::Result;
+use rusqlite::{CachedStatement, Connection, Params};
 
 use super::accounts::{self, Accounts};
 use super::call_row::CallRow;
@@ -17,7 +18,7 @@ pub struct Calls<'a> {
     db: &'a Connection,
     insert: CachedStatement<'a>,
     next_ids: NextIds,
-    totals: Totals,
+    totals: Totals<'a>,
 }
 
 /// A call as the ledger holds it.
@@ -35,12 +36,12 @@ impl<'a> Calls<'a> {
             db,
             insert: db.prepare_cached(sql!("INSERT OR IGNORE INTO calls {}", CallRow::VALUES))?,
             next_ids: NextIds::default(),
-            totals: Totals::new(db)?,
+            totals: Totals::new(db),
         })
     }
 
     pub fn finish(self) -> Result<()> {
-        self.totals.save(self.db)
+        self.totals.save()
     }
 
     /// Takes in a call that was found in these accounts. The order of calls makes no difference.
@@ -131,10 +132,10 @@ impl<'a> Calls<'a> {
         update.execute((counts, stored.id))?;
         if counts {
             self.totals
-                .add(origin_of(stored.id), call.started, &call.used);
+                .add(origin_of(stored.id), call.started, &call.used)?;
         } else {
             self.totals
-                .take_back(origin_of(stored.id), call.started, &call.used);
+                .take_back(origin_of(stored.id), call.started, &call.used)?;
         }
         Ok(())
     }
@@ -167,7 +168,7 @@ impl<'a> Calls<'a> {
 
     fn is_finished(&self, message: Id) -> Result<bool> {
         let query = "SELECT 1 FROM calls_by_message WHERE message = ? AND finished = 1";
-        self.db.prepare_cached(query)?.exists([message])
+        Ok(self.db.prepare_cached(query)?.exists([message])?)
     }
 
     /// Whether the main thread has a call that counts, with this message and this prompt.
@@ -183,14 +184,14 @@ impl<'a> Calls<'a> {
             prompt.cache_read,
             finished,
         );
-        self.db.prepare_cached(query)?.exists(values)
+        Ok(self.db.prepare_cached(query)?.exists(values)?)
     }
 
     /// Stores the call as one that counts. False if the slot is taken.
     fn insert(&mut self, id: i64, slot: Id, call: &LoggedCall) -> Result<bool> {
         let inserted = CallRow::new(id, slot, call).write(&mut self.insert)? == 1;
         if inserted {
-            self.totals.add(origin_of(id), call.started, &call.used);
+            self.totals.add(origin_of(id), call.started, &call.used)?;
         }
         Ok(inserted)
     }
@@ -198,7 +199,7 @@ impl<'a> Calls<'a> {
     fn remove(&mut self, old: &Stored) -> Result<()> {
         if old.counted {
             self.totals
-                .take_back(origin_of(old.id), old.call.started, &old.call.used);
+                .take_back(origin_of(old.id), old.call.started, &old.call.used)?;
         }
         let mut delete = self.db.prepare_cached("DELETE FROM calls WHERE id = ?")?;
         delete.execute([old.id])?;

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use rusqlite::{Params, Result};
 
 use super::reading::{Reading, milliseconds};
+use super::thresholds;
 use super::totals::{self, TotalRow};
 use crate::cost::prices::Prices;
 use crate::cost::{Entry, Figures, Id, QUARTER_MS};
@@ -15,10 +16,14 @@ use crate::ledger::{Ledger, Scope};
 impl Ledger {
     /// Claude Code's spending as of the last sync, at these prices.
     pub fn entries(&mut self, scope: Scope, prices: &Prices) -> anyhow::Result<Vec<Entry>> {
-        if !self.attempt(|db| Ok(totals::suit(db, prices)?))? {
+        let lacking = self.attempt(|db| thresholds::lacking(db, prices))?;
+        if !lacking.is_empty() {
             self.verify_once()?;
             // A ledger that cannot be written still has the answer, in its calls.
-            if self.attempt(|db| Ok(totals::adapt(db, prices)?)).is_err() {
+            if self
+                .attempt(|db| totals::adapt(db, &lacking, prices))
+                .is_err()
+            {
                 return Ok(Entry::sum_up(&self.calls(scope, prices)?));
             }
         }

@@ -17,6 +17,7 @@ mod reading;
 mod scan;
 mod sessions;
 mod sync;
+mod thresholds;
 mod totals;
 mod upgrade;
 
@@ -37,5 +38,5 @@ pub(super) fn create(db: &Connection) -> Result<()> {
 pub(super) fn merge(db: &Connection, other: &Connection) -> Result<()> {
     sessions::merge(db, other)?;
     marks::merge(db, other)?;
-    Ok(calls::merge(db, other)?)
+    calls::merge(db, other)
 }

@@ -41,6 +41,4 @@ CREATE TABLE totals (
 ) WITHOUT ROWID;
 CREATE INDEX totals_by_time ON totals (quarter);
 
--- The sizes of context that `totals.above` tells apart. These are the built-in prices' own.
-CREATE TABLE thresholds (tokens INTEGER PRIMARY KEY);
-INSERT INTO thresholds (tokens) VALUES (32000), (100000), (128000), (200000), (256000), (272000), (512000);
+CREATE TABLE thresholds (model INTEGER, tokens INTEGER, PRIMARY KEY (model, tokens)) WITHOUT ROWID;

@@ -128,7 +128,7 @@ fn take_in(
             }
         }
     })?;
-    Ok(batches.save()?)
+    batches.save()
 }
 
 impl Changed<'_> {

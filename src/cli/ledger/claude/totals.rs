@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
 use cursor_usage::units::tokens::Tokens;
-use rusqlite::{Connection, Result};
+use rusqlite::Connection;
 
 use super::call_row::UsedRow;
 use super::origins::{self, call_ids};
+use super::thresholds::{self, Thresholds};
 use crate::claude::transcripts::{Request, Used};
 use crate::cost::prices::{Billable, Prices};
 use crate::cost::{Id, QUARTER_MS};
@@ -51,8 +53,9 @@ struct Key {
 }
 
 /// Changes to the table that are not saved yet.
-pub struct Totals {
-    thresholds: Vec<i64>,
+pub struct Totals<'a> {
+    db: &'a Connection,
+    thresholds: Thresholds,
     changes: BTreeMap<Key, TotalRow>,
 }
 
@@ -97,49 +100,50 @@ impl TotalRow {
     }
 }
 
-impl Totals {
-    pub fn new(db: &Connection) -> Result<Self> {
-        Ok(Self {
-            thresholds: thresholds(db)?,
+impl<'a> Totals<'a> {
+    pub fn new(db: &'a Connection) -> Self {
+        Self {
+            db,
+            thresholds: Thresholds::default(),
             changes: BTreeMap::new(),
-        })
+        }
     }
 
-    pub fn add(&mut self, origin: i64, started: Option<i64>, used: &Used) {
-        self.count(origin, started, used, 1);
+    pub fn add(&mut self, origin: i64, started: Option<i64>, used: &Used) -> Result<()> {
+        self.count(origin, started, used, 1)
     }
 
-    pub fn take_back(&mut self, origin: i64, started: Option<i64>, used: &Used) {
-        self.count(origin, started, used, -1);
+    pub fn take_back(&mut self, origin: i64, started: Option<i64>, used: &Used) -> Result<()> {
+        self.count(origin, started, used, -1)
     }
 
-    fn count(&mut self, origin: i64, started: Option<i64>, used: &Used, times: i64) {
+    fn count(&mut self, origin: i64, started: Option<i64>, used: &Used, times: i64) -> Result<()> {
         let quarter = started.map_or(UNDATED, |time| time.div_euclid(QUARTER_MS));
         for request in used.on_the_way() {
-            self.row(origin, quarter, request).count(request, times);
+            self.row(origin, quarter, request)?.count(request, times);
         }
-        let row = self.row(origin, quarter, used.answer());
+        let row = self.row(origin, quarter, used.answer())?;
         row.count(used.answer(), times);
         row.calls += times;
+        Ok(())
     }
 
-    fn row(&mut self, origin: i64, quarter: i64, request: &Request) -> &mut TotalRow {
-        let context = request.tokens.context() as i64;
-        let passed = self.thresholds.iter().rfind(|&&tokens| context > tokens);
+    fn row(&mut self, origin: i64, quarter: i64, request: &Request) -> Result<&mut TotalRow> {
+        let context = request.tokens.context();
         let key = Key {
             origin,
             quarter,
             model: request.model,
-            above: passed.copied().unwrap_or(0),
+            above: self.thresholds.passed(self.db, request.model, context)?,
             fast: request.fast,
             us_only: request.us_only,
         };
-        self.changes
-            .entry(key)
-            .or_insert_with(|| TotalRow::empty(key))
+        let row = self.changes.entry(key);
+        Ok(row.or_insert_with(|| TotalRow::empty(key)))
     }
 
-    pub fn save(self, db: &Connection) -> Result<()> {
+    pub fn save(self) -> Result<()> {
+        let db = self.db;
         let mut add = db.prepare_cached(sql!(
             "INSERT INTO totals {} ON CONFLICT DO UPDATE SET \
              input = input + :input, output = output + :output, \
@@ -162,30 +166,14 @@ impl Totals {
     }
 }
 
-fn thresholds(db: &Connection) -> Result<Vec<i64>> {
-    let mut select = db.prepare_cached("SELECT tokens FROM thresholds ORDER BY tokens")?;
-    select.query_map([], |row| row.get("tokens"))?.collect()
-}
-
-/// Whether the totals tell apart every size of context at which these prices change.
-pub fn suit(db: &Connection, prices: &Prices) -> Result<bool> {
-    let known = thresholds(db)?;
-    Ok(prices
-        .thresholds()
-        .all(|tokens| known.contains(&(tokens as i64))))
-}
-
-/// Sums the calls afresh, so that the totals suit these prices too.
-pub fn adapt(db: &Connection, prices: &Prices) -> Result<()> {
+/// Gives these models the thresholds that they have in these prices, and sums the calls afresh.
+pub fn adapt(db: &Connection, models: &[Id], prices: &Prices) -> Result<()> {
     let change = begin(db)?;
-    for tokens in prices.thresholds() {
-        db.execute(
-            "INSERT OR IGNORE INTO thresholds (tokens) VALUES (?)",
-            [tokens as i64],
-        )?;
+    for &model in models {
+        thresholds::add(db, model, prices)?;
     }
     rebuild(db)?;
-    change.commit()
+    Ok(change.commit()?)
 }
 
 pub fn rebuild(db: &Connection) -> Result<()> {
@@ -195,13 +183,13 @@ pub fn rebuild(db: &Connection) -> Result<()> {
         UsedRow::COLUMNS
     );
     let mut select = db.prepare(query)?;
-    let mut totals = Totals::new(db)?;
+    let mut totals = Totals::new(db);
     for origin in origins::all(db)? {
         let ids = call_ids(origin);
         for row in select.query_map([ids.start(), ids.end()], UsedRow::read)? {
             let row = row?;
-            totals.add(origin, row.started, &row.into_used());
+            totals.add(origin, row.started, &row.into_used())?;
         }
     }
-    totals.save(db)
+    totals.save()
 }

@@ -52,7 +52,7 @@ pub fn upgrade_from_1(db: &Connection) -> Result<()> {
     let values = named_params! {":unnamed": unnamed, ":number_bits": NUMBER_BITS};
     db.execute(COPY_CALLS, values)?;
     db.execute_batch("DROP TABLE old_sessions; DROP TABLE old_calls;")?;
-    Ok(totals::rebuild(db)?)
+    totals::rebuild(db)
 }
 
 fn find_projects(db: &Connection) -> Result<()> {

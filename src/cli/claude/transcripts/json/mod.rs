@@ -53,7 +53,7 @@ impl<'a> Json<'a> {
     }
 
     /// Consumes a value, and puts it in the slot.
-    #[inline]
+    #[inline(never)]
     pub fn keep(&mut self, slot: &mut Raw<'a>) -> Option<()> {
         self.peek()?;
         let start = self.at;
@@ -74,7 +74,7 @@ impl<'a> Json<'a> {
     }
 
     /// Consumes a value.
-    #[inline]
+    #[inline(always)]
     pub fn skip(&mut self) -> Option<()> {
         match self.peek()? {
             b'"' => {
