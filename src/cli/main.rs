@@ -24,17 +24,21 @@ use crate::views::terminal::{self, BAD};
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    Environment::capture()
-        .and_then(|env| cli.run(&env))
-        .unwrap_or_else(|error| {
-            let mut causes = error
-                .chain()
-                .filter_map(|cause| cause.downcast_ref::<io::Error>());
-            if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
-                return ExitCode::SUCCESS;
-            }
+    match Environment::capture().and_then(|env| cli.run(&env)) {
+        Ok(code) => code,
+        // The reader, such as `head`, has all that it wants.
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
             let message = terminal::printable_lines(&format!("{error:#}"));
             let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {message}");
             ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
-        })
+        }
+    }
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -5,7 +5,7 @@ mod budget;
 mod completions;
 mod config;
 mod doctor;
-pub mod filters;
+mod filters;
 mod install;
 mod login;
 mod logout;
@@ -30,8 +30,15 @@ use clap::{Parser, Subcommand};
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
 
+const EXAMPLES: &str = "\
+Examples:
+  cursor-usage                  What runs out first, and when
+  cursor-usage why yesterday    Where the money went
+  cursor-usage optimize         The changes that would save most";
+
 #[derive(Parser)]
 #[command(
+    after_help = EXAMPLES,
     version,
     about,
     max_term_width = 100,
@@ -47,19 +54,19 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Usage(usage::Usage),
+    Why(why::Why),
+    Optimize(optimize::Optimize),
+    Report(report::Report),
+    Budget(budget::Budget),
     Install(install::Install),
-    Uninstall(uninstall::Uninstall),
     Doctor(doctor::Doctor),
-    Status(status::Status),
+    Uninstall(uninstall::Uninstall),
     Config(config::Config),
+    Status(status::Status),
     Preview(preview::Preview),
     Templates(templates::Templates),
     Breakdown(breakdown::Breakdown),
-    Report(report::Report),
-    Why(why::Why),
-    Optimize(optimize::Optimize),
     Track(track::Track),
-    Budget(budget::Budget),
     Login(login::Login),
     Logout(logout::Logout),
     Update(update::Update),
@@ -97,13 +104,7 @@ impl Cli {
 }
 
 fn host() -> impl TypedValueParser<Value = Host> {
-    PossibleValuesParser::new(Host::ALL.map(Host::key)).map(|name| {
-        if name.eq_ignore_ascii_case("claude") {
-            Host::Claude
-        } else {
-            Host::Cursor
-        }
-    })
+    PossibleValuesParser::new(Host::ALL.map(Host::key)).try_map(|name| name.parse::<Host>())
 }
 
 /// A folder that exists, by its one true path, so that each spelling of it is the same project.

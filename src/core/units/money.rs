@@ -8,6 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::text::{Figure, grouped};
 
+const NANOS_PER_CENT: i64 = 10_000_000;
+
 /// In JSON this is a number of dollars; on a screen, `$1,234.50`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Usd(i64);
@@ -36,7 +38,9 @@ impl Usd {
     }
 
     pub fn rounded_to_cents(self) -> Self {
-        Self(self.0.saturating_add(self.0.signum() * 5_000_000) / 10_000_000 * 10_000_000)
+        let half_a_cent = self.0.signum() * NANOS_PER_CENT / 2;
+        let cents = self.0.saturating_add(half_a_cent) / NANOS_PER_CENT;
+        Self(cents * NANOS_PER_CENT)
     }
 
     /// This amount as a percent of `whole`, or 0 when the whole is nothing.
@@ -79,8 +83,9 @@ impl Sum for Usd {
 
 impl fmt::Display for Usd {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let cents = self.rounded_to_cents().0 / 10_000_000;
-        let (sign, cents) = (if cents < 0 { "-" } else { "" }, cents.unsigned_abs());
+        let cents = self.rounded_to_cents().0 / NANOS_PER_CENT;
+        let sign = if cents < 0 { "-" } else { "" };
+        let cents = cents.unsigned_abs();
         f.pad(&format!(
             "{sign}${}.{:02}",
             grouped(cents / 100),
