@@ -1,38 +1,60 @@
+//! `cursor-usage refresh`: the slow work that the hook starts and never waits for.
+
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
+use cursor_usage::state::account::Account;
 use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::files;
 
-use crate::refresh::tracking::background;
-use crate::refresh::{plan, pruning};
+use crate::refresh::{plan, pruning, spend, tracking};
 use crate::setup::updates;
-use crate::sys::settings;
+use crate::sys::settings::{self, store};
 
-/// The slow work that the hook starts and never waits for
+/// No write takes this long, so an older half-written file was left by a process that died.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60);
+
+/// Bring the hook's figures for Cursor up to date
 #[derive(clap::Args)]
 pub struct Refresh {
-    /// Track this Claude Code session in place of reading the Cursor plan
-    #[arg(long, requires = "session")]
-    transcript: Option<PathBuf>,
-    #[arg(long)]
-    session: Option<String>,
+    /// Do it for the Claude Code account with this configuration folder
+    #[arg(long, value_name = "DIR")]
+    claude: Option<PathBuf>,
+    /// Only copy this session's record to its project's AgentDB
+    #[arg(long, value_name = "TRANSCRIPT", conflicts_with = "claude")]
+    agentdb: Option<PathBuf>,
 }
 
 impl Refresh {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
         close_inherited_descriptors();
-        let layers = settings::layers(env);
-        let refreshed = match self.session.zip(self.transcript) {
-            Some((session, transcript)) => background::after_turn(env, &session, &transcript),
-            None => plan::refresh_if_due(env, &layers),
+        if let Some(transcript) = self.agentdb {
+            tracking::background::copy_to_agentdb(env, &transcript)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        store::keep_last_good(env);
+        let refreshed = match self.claude {
+            Some(folder) => spend::work(env, &Account::Claude(folder)),
+            None => {
+                let plan = plan::refresh_if_due(env, &settings::layers(env));
+                plan.and(spend::work(env, &Account::Cursor))
+            }
         };
-        updates::check_if_due(env, &layers.settings().0);
-        cursor_usage::sys::files::sweep(&env.folder, std::time::Duration::from_secs(60));
-        refreshed
-            .and(pruning::prune(env))
-            .map(|()| ExitCode::SUCCESS)
+        refreshed.and(tidy_up(&env.later()))?;
+        Ok(ExitCode::SUCCESS)
     }
+}
+
+fn tidy_up(env: &Environment) -> Result<()> {
+    // Our folder may have been purged while the worker ran, and must not come back.
+    if !env.folder.exists() {
+        return Ok(());
+    }
+    updates::check_if_due(env, &settings::layers(env).settings().0);
+    files::sweep(&env.folder, ABANDONED_AFTER);
+    pruning::prune(env)
 }
 
 /// A host waits on any pipe of its own that has leaked this far.

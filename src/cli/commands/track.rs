@@ -56,7 +56,8 @@ impl Track {
             .unwrap_or(".".into());
         let project = std::path::absolute(project).context("could not find the current folder")?;
         let main = match self.session.or_else(|| env.path_variable("TRACK_SESSION")) {
-            Some(session) => named(env, &session)?,
+            Some(session) => tracking::find_session(env, &session)?
+                .ok_or_else(|| tracking::unknown_session(&session))?,
             None => newest(env, &project)?,
         };
         File::open(&main.path)
@@ -121,17 +122,6 @@ impl Track {
             .and(printed)?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-pub fn named(env: &Environment, session: &Path) -> Result<Transcript> {
-    let by_path = Transcript::at(&locate::resolved(session)).ok();
-    let found = by_path
-        .filter(|file| file.metadata.is_file())
-        .or_else(|| locate::by_id(env, session.to_str()?));
-    found.context(UsageError(format!(
-        "could not find the session {}; give a transcript's path or a session's full id",
-        session.display()
-    )))
 }
 
 fn newest(env: &Environment, project: &Path) -> Result<Transcript> {

@@ -3,17 +3,14 @@
 use cursor_usage::settings::{Key, Layers};
 
 use super::terminal::labelled;
-use crate::sys::settings::purpose;
+
+const NAME_WIDTH: usize = 16;
 
 pub fn render(layers: &Layers, keys: &[Key], width: usize) -> String {
     let line = |key: &Key| {
         let (value, origin) = layers.resolve(*key, &mut Vec::new());
-        labelled(
-            key.name(),
-            &format!("{value} ({origin}): {}", purpose(*key)),
-            16,
-            width,
-        )
+        let text = format!("{value} ({origin}): {}", key.purpose());
+        labelled(key.name(), &text, NAME_WIDTH, width)
     };
     keys.iter().map(line).collect()
 }

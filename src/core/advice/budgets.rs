@@ -73,18 +73,18 @@ fn spent(situation: &Situation, span: Span) -> Option<Spent> {
             let in_calls = total(situation, span).map(|total| total.usd);
             Some(Spent {
                 usd: on_demand(reading.on_demand.used, in_calls)?,
-                unpriced: false,
+                is_partial: false,
                 since: reading.period.map(|period| period.start),
             })
         }
         Span::Session => situation.chat.cost.map(|cost| Spent {
             usd: cost.usd,
-            unpriced: cost.unpriced,
+            is_partial: cost.unpriced,
             since: None,
         }),
         Span::Day | Span::Week | Span::Month => total(situation, span).map(|total| Spent {
             usd: total.usd,
-            unpriced: situation.spend.unpriced_spans.contains(&span),
+            is_partial: situation.spend.partial_spans.contains(&span),
             since: Some(total.period.start),
         }),
     }

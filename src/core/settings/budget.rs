@@ -22,7 +22,16 @@ pub struct Budget {
 
 /// What a budget covers.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, EnumString, IntoStaticStr, VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -61,8 +70,8 @@ impl Span {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spent {
     pub usd: Usd,
-    /// Whether `usd` leaves out calls that have no price.
-    pub unpriced: bool,
+    /// Whether `usd` leaves out calls that could not be priced or read.
+    pub is_partial: bool,
     /// When the period began. It tells one day or cycle from the next.
     pub since: Option<Timestamp>,
 }
@@ -77,7 +86,9 @@ impl Budget {
             .and_then(|text| text.parse().ok())
             .ok_or("its period must be cycle, session, day, week or month")?;
         let source = match field("source") {
-            Some(text) => text.parse().or(Err("its source must be cursor or claude"))?,
+            Some(text) => text
+                .parse()
+                .or(Err("its source must be cursor or claude"))?,
             None => period.usual_host(),
         };
         if !period.exists_in(source) {
@@ -103,8 +114,8 @@ impl Budget {
     /// How the budget stands. The hook and every command decide by this.
     pub fn status(self, spent: Spent) -> BudgetStatus {
         let reached = Level::reached(spent.usd, self.usd);
-        // Calls without a price can only add, so a budget that is spent stays spent.
-        let is_unknown = spent.unpriced && reached != Level::HardStop;
+        // What is left out can only add, so a budget that is spent stays spent.
+        let is_unknown = spent.is_partial && reached != Level::HardStop;
         BudgetStatus {
             source: self.source,
             period: self.period,
@@ -196,11 +207,11 @@ mod tests {
 
     use super::*;
 
-    fn level(dollars: f64, unpriced: bool) -> Level {
+    fn level(dollars: f64, is_partial: bool) -> Level {
         let budget = Budget::from_json(&json!({"period": "day", "usd": 10})).unwrap();
         let spent = Spent {
             usd: Usd::from_dollars(dollars),
-            unpriced,
+            is_partial,
             since: None,
         };
         budget.status(spent).level

@@ -1,28 +1,31 @@
 //! Starting `cursor-usage refresh` so that the host never waits for it.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use super::environment::Environment;
+use super::paths::StampKind;
 use super::programs::{self, CLI};
 use super::stamp::Stamp;
-use crate::sys::paths::StampKind;
 
 /// Longer than a refresh takes, so that only one that died is started again.
 const START_INTERVAL: i64 = 30;
 
 /// Starts a refresh of the Cursor reading, unless another process just has.
 pub fn refresh_cursor(env: &Environment) -> Option<Child> {
-    refresh_stamp(env)
-        .claim(env.now, START_INTERVAL)
-        .then(|| refresh(env, &[]))?
+    if !refresh_stamp(env).claim(env.now, START_INTERVAL) {
+        return None;
+    }
+    refresh(env, &[])
 }
 
 pub fn refresh_stamp(env: &Environment) -> Stamp {
     Stamp::named(env, StampKind::Refresh, "")
 }
 
-pub fn refresh(env: &Environment, arguments: &[&str]) -> Option<Child> {
+/// Starts the program that lies beside this one, or else the one on the PATH.
+pub fn refresh(env: &Environment, arguments: &[&OsStr]) -> Option<Child> {
     let start = |program: PathBuf| {
         let mut command = Command::new(program);
         command
@@ -41,6 +44,8 @@ pub fn refresh(env: &Environment, arguments: &[&str]) -> Option<Child> {
         .ok()
 }
 
+/// Cuts a child loose from this process.
+///
 /// Hosts wait until the hook's pipes close, and some kill its whole process group.
 pub fn detach(command: &mut Command) -> &mut Command {
     #[cfg(unix)]

@@ -7,16 +7,16 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use cursor_usage::sys::environment::{Environment, Platform};
+use cursor_usage::sys::paths::Lock;
 use cursor_usage::sys::{files, jsonc};
 use serde_json::Value;
 
 use super::Record;
 use crate::sys::subprocess::{self, Finished};
-use cursor_usage::sys::paths::Lock;
 
 const PACKAGE: &str = "@claude-flow/cli@3.42.5";
 /// Long enough for npx to download ruflo the first time.
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 /// A folder in which ruflo finds a database.
 pub struct AgentDb {
@@ -87,7 +87,7 @@ impl AgentDb {
         let place = ["--namespace", namespace, "--key", &key];
         let attempt = || {
             // A rival's record must not arrive between this one and its check.
-            let _turn = files::lock(env, Lock::AgentDb, PATIENCE)?;
+            let _turn = files::lock(env, Lock::AgentDb, TIMEOUT)?;
             let value = argument(&json, env.platform);
             self.run(
                 ruflo,
@@ -133,8 +133,8 @@ impl AgentDb {
             status,
             stdout,
             stderr,
-        } = subprocess::run(&mut command, b"", PATIENCE)?.with_context(|| {
-            format!("{program} did not answer in {} seconds", PATIENCE.as_secs())
+        } = subprocess::run(&mut command, b"", TIMEOUT)?.with_context(|| {
+            format!("{program} did not answer in {} seconds", TIMEOUT.as_secs())
         })?;
         let [output, errors] =
             [stdout, stderr].map(|text| anstream::adapter::strip_str(&text).to_string());

@@ -1,6 +1,5 @@
 //! cost-track's record of a session. Its readers ignore the keys after `capturedAt`.
 
-use cursor_usage::state::spend::ChatCost;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::tokens::Tokens;
 use jiff::Timestamp;
@@ -19,7 +18,7 @@ pub struct Record {
     pub started_at: Option<String>,
     pub ended_at: Option<String>,
     pub message_count: u64,
-    /// Dearest first.
+    /// The most expensive first.
     #[serde(serialize_with = "as_object")]
     pub by_model: Vec<(String, ModelRecord)>,
     #[serde(serialize_with = "as_object")]
@@ -88,14 +87,6 @@ impl Record {
             unpriced_models: summary.unpriced_models,
             basis,
             skipped,
-        }
-    }
-
-    pub fn cost(&self) -> ChatCost {
-        ChatCost {
-            usd: self.total,
-            unpriced: !self.unpriced_models.is_empty(),
-            ..ChatCost::default()
         }
     }
 

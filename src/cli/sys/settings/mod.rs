@@ -1,5 +1,6 @@
 //! Settings as commands and tools see them: with `mcp.json` read afresh and mirrored for the hook.
 
+pub mod budgets;
 pub mod store;
 
 use anyhow::Result;
@@ -31,36 +32,38 @@ pub fn layers(env: &Environment) -> Layers<'_> {
 pub fn mcp_variables(env: &Environment) -> Result<McpVariables> {
     let config = Value::Object(jsonc::read_object(&env.home.join(".cursor/mcp.json"))?);
     let mut servers = config["mcpServers"].as_object().into_iter().flatten();
-    let old = server_entry::is_predecessor;
-    let found =
-        servers.find(|(name, entry)| server_entry::is_ours(name, entry) || old(name, entry));
-    // An entry not yet switched says where the sign-in is, but its settings may be pasted defaults.
-    let keys = if found.is_some_and(|(name, entry)| old(name, entry)) {
-        &[][..]
-    } else {
-        &Key::ALL
+    let Some((server_name, entry)) = servers.find(|(name, entry)| {
+        server_entry::is_ours(name, entry) || server_entry::is_predecessor(name, entry)
+    }) else {
+        return Ok(McpVariables::default());
     };
-    let entry = found.map(|(_, entry)| entry);
-    let names = keys
-        .iter()
-        .filter_map(|key| key.variable())
-        .chain([FORCE_LOGIN, STATE_DB]);
-    let variable = |name: &str| {
-        let text = jsonc::text(&entry?["env"][name])?;
-        let text = match text
-            .strip_prefix("${env:")
-            .and_then(|rest| rest.strip_suffix('}'))
+    let mut names = vec![FORCE_LOGIN, STATE_DB];
+    // The predecessor's entry says where the sign-in is, but its settings may be pasted defaults.
+    if !server_entry::is_predecessor(server_name, entry) {
+        names.extend(Key::ALL.into_iter().filter_map(Key::variable));
+    }
+    let mut variables = McpVariables::default();
+    for name in names {
+        if let Some(text) = jsonc::text(&entry["env"][name])
+            && let Some(value) = expand(env, name, &text)
         {
-            // Cursor's environment may have a variable that this process lacks.
-            Some(other) => match env.variable(other) {
-                Some(value) => value.into(),
-                None => McpVariables::load(env)?.0.remove(name)?,
-            },
-            None => text.replace("${userHome}", &env.home.to_string_lossy()),
-        };
-        Some((name.to_owned(), text))
+            variables.0.insert(name.into(), value);
+        }
+    }
+    Ok(variables)
+}
+
+/// A variable's value as Cursor would expand it.
+fn expand(env: &Environment, name: &str, text: &str) -> Option<String> {
+    let reference = text.strip_prefix("${env:");
+    let Some(other) = reference.and_then(|rest| rest.strip_suffix('}')) else {
+        return Some(text.replace("${userHome}", &env.home.to_string_lossy()));
     };
-    Ok(McpVariables(names.filter_map(variable).collect()))
+    match env.variable(other) {
+        Some(value) => Some(value.into()),
+        // Cursor may have a variable that this process lacks, so the last value seen stays.
+        None => McpVariables::load(env)?.0.remove(name),
+    }
 }
 
 pub struct Saved {
@@ -95,14 +98,4 @@ pub fn save(env: &Environment, key: Key, choice: Option<Choice>) -> Result<Saved
         overridden: place.is_some(),
         message,
     })
-}
-
-pub fn purpose(key: Key) -> &'static str {
-    match key {
-        Key::Threshold => "percent of the plan from which the agent conserves, or auto",
-        Key::Verbose => "end each message with a usage footer",
-        Key::Followup => "end each task with a question on what comes next",
-        Key::Repeat => "seconds between one-line repeats, or auto",
-        Key::UpdateCheck => "look for a new release once a day",
-    }
 }

@@ -1,0 +1,94 @@
+//! Saving, clearing and snoozing budgets in `store.json`.
+
+use anyhow::{Result, bail};
+use cursor_usage::hosts::Host;
+use cursor_usage::settings::budget::{Budget, Span};
+use cursor_usage::settings::{BUDGETS, SNOOZED_UNTIL};
+use cursor_usage::sys::environment::Environment;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::store;
+
+/// Whether a new budget may allow more than the one that it replaces.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Loosening {
+    Allowed,
+    /// For an agent. A higher amount is refused, and an enforced budget stays enforced.
+    Refused,
+}
+
+/// Which budgets are meant. `None` is any.
+#[derive(Clone, Copy)]
+pub struct Selection {
+    pub source: Option<Host>,
+    pub period: Option<Span>,
+}
+
+/// Saves all of these budgets or none. Each replaces the one with its source and period.
+pub fn set(env: &Environment, new: &[Budget], loosening: Loosening) -> Result<()> {
+    store::edit(env, |store| {
+        let mut new = new.to_vec();
+        if loosening == Loosening::Refused {
+            // A budget that cannot be understood might be the tighter one.
+            let old = super::layers(env).checked()?.budgets;
+            new.iter_mut()
+                .try_for_each(|new| keep_as_tight(new, &old))?;
+        }
+        let is_replaced = |old: Budget| new.iter().any(|new| new.replaces(&old));
+        let mut items = store.list(BUDGETS);
+        items.retain(|item| !Budget::from_json(item).is_ok_and(is_replaced));
+        items.extend(new.iter().map(|budget| json!(budget)));
+        store.set(BUDGETS, items.into());
+        Ok(())
+    })
+}
+
+fn keep_as_tight(new: &mut Budget, old: &[Budget]) -> Result<()> {
+    for old in old {
+        if !new.replaces(old) {
+            continue;
+        }
+        if new.usd > old.usd {
+            bail!(
+                "the {} budget of {} is {}, and only the user can raise it, with `cursor-usage budget set`",
+                old.period.key(),
+                old.source,
+                old.usd
+            );
+        }
+        new.enforce |= old.enforce;
+    }
+    Ok(())
+}
+
+pub fn clear(env: &Environment, selection: Selection) -> Result<()> {
+    store::edit(env, |store| {
+        let mut items = store.list(BUDGETS);
+        items.retain(|item| !selection.includes(item));
+        if items.is_empty() {
+            store.remove(SNOOZED_UNTIL);
+        }
+        store.set(BUDGETS, items.into());
+        Ok(())
+    })
+}
+
+/// `None` ends a snooze.
+pub fn snooze(env: &Environment, until: Option<Timestamp>) -> Result<()> {
+    store::edit_even_if_damaged(env, |store| {
+        store.set(SNOOZED_UNTIL, json!(until));
+        Ok(())
+    })
+}
+
+impl Selection {
+    fn includes(self, item: &Value) -> bool {
+        let Ok(budget) = Budget::from_json(item) else {
+            // One that cannot be understood goes only when all of them do.
+            return self.source.is_none() && self.period.is_none();
+        };
+        self.source.is_none_or(|source| source == budget.source)
+            && self.period.is_none_or(|period| period == budget.period)
+    }
+}
