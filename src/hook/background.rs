@@ -69,8 +69,7 @@ fn for_claude(call: &HookCall) {
 }
 
 fn has_budget(call: &HookCall) -> bool {
-    let mut budgets = call.situation.settings.budgets_of(call.message.host);
-    budgets.next().is_some()
+    call.situation.settings.has_budget(call.message.host)
 }
 
 fn is_refused_prompt(

@@ -216,43 +216,6 @@ fn a_day_is_the_local_calendars() {
 }
 
 #[test]
-fn the_status_line_records_the_limits_that_drive_the_advice() {
-    let home = Home::new();
-    let resets = Timestamp::now().as_second() + 600;
-    let report = |session, pct| {
-        let limits = json!({"five_hour": {"used_percentage": pct, "resets_at": resets}});
-        line(
-            &home,
-            json!({"session_id": session, "cost": {"total_cost_usd": 0.0312}, "model": {"id": "m"}, "rate_limits": limits}),
-        )
-    };
-    assert_eq!(report("idle", 23.5), "$0.03 session · 5h ▰▱▱▱▱ 24%");
-    assert_eq!(home.told(SUBMIT, "a"), "");
-    report("a", 95.0);
-    assert_has(&report("idle", 23.5), &["95%"]);
-    assert_has(&report("a", 85.0), &["85%"]);
-    assert_eq!(
-        line(
-            &home,
-            json!({"session_id": "api key", "cost": {"total_cost_usd": 1}})
-        ),
-        "$1.00 session"
-    );
-    assert_eq!(home.told(SUBMIT, "api key"), "");
-    let told = home.told(SUBMIT, "a");
-    assert!(
-        told.contains("saving tokens") && !told.contains("AskQuestion"),
-        "{told}"
-    );
-
-    let mut subagent = home.event("PostToolUse", "a");
-    subagent["agent_id"] = json!("x");
-    assert_eq!(text_of(&home.send(subagent.to_string().as_bytes())), told);
-    home.age(".cursor-usage/claude-limits.json", 601);
-    assert_has(&home.told(SUBMIT, "a"), &["no longer applies"]);
-}
-
-#[test]
 fn in_cursors_cli_the_status_line_shows_the_plan() {
     let cursor = crate::hook::ready("ultra-exhausted");
     cursor

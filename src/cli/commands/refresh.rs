@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use cursor_usage::hosts::Host;
 use cursor_usage::state::account::Account;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files;
@@ -16,11 +17,14 @@ use crate::sys::settings::{self, store};
 /// No write takes this long, so an older half-written file was left by a process that died.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
-/// Bring the hook's figures for Cursor up to date
+/// Read the Cursor plan for the hook
 #[derive(clap::Args)]
 pub struct Refresh {
-    /// Do it for the Claude Code account with this configuration folder
-    #[arg(long, value_name = "DIR")]
+    /// Be the worker that keeps Cursor's spend up to date
+    #[arg(long)]
+    cursor: bool,
+    /// Be the worker for the Claude Code account with this configuration folder
+    #[arg(long, value_name = "DIR", conflicts_with = "cursor")]
     claude: Option<PathBuf>,
     /// Only copy this session's record to its project's AgentDB
     #[arg(long, value_name = "TRANSCRIPT", conflicts_with = "claude")]
@@ -37,14 +41,23 @@ impl Refresh {
         store::keep_last_good(env);
         let refreshed = match self.claude {
             Some(folder) => spend::work(env, &Account::Claude(folder)),
-            None => {
-                let plan = plan::refresh_if_due(env, &settings::layers(env));
-                plan.and(spend::work(env, &Account::Cursor))
-            }
+            None if self.cursor => spend::work(env, &Account::Cursor),
+            None => refresh_plan(env),
         };
         refreshed.and(tidy_up(&env.later()))?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// A command can start this too, in its own time zone. So it leaves spend alone once a budget
+/// depends on that.
+fn refresh_plan(env: &Environment) -> Result<()> {
+    let layers = settings::layers(env);
+    plan::refresh_if_due(env, &layers)?;
+    if layers.settings().0.has_budget(Host::Cursor) {
+        return Ok(());
+    }
+    spend::work(env, &Account::Cursor)
 }
 
 fn tidy_up(env: &Environment) -> Result<()> {

@@ -118,6 +118,10 @@ impl Settings {
         budgets.filter(move |budget| budget.source == host)
     }
 
+    pub fn has_budget(&self, host: Host) -> bool {
+        self.budgets_of(host).next().is_some()
+    }
+
     /// When the snooze ends, if one is running.
     pub fn snooze_at(&self, now: Timestamp) -> Option<Timestamp> {
         self.snoozed_until.filter(|until| now < *until)

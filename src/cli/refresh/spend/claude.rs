@@ -94,7 +94,11 @@ impl ClaudeFigures {
 
     pub fn update_recent_chats(&mut self, env: &Environment, progress: Progress) -> Result<()> {
         let mut transcripts = locate::account(env, &self.folder).transcripts;
-        transcripts.retain(|transcript| !transcript.is_of_subagent());
+        // A subagent's file is not named after its chat.
+        transcripts.retain(|file| {
+            file.path
+                .ends_with(format!("{}.jsonl", file.session_by_path()))
+        });
         transcripts.sort_by_key(|transcript| Reverse(transcript.metadata.modified().ok()));
         transcripts.truncate(RECENT_CHATS);
         let chats = transcripts.into_iter().map(|transcript| Chat {

@@ -61,7 +61,7 @@ impl CursorFigures {
     fn write(&mut self, env: &Environment, chats: BTreeSet<String>) -> Result<()> {
         let settings = refresh_plan(env, &chats)?;
         let cache = Cache::load(env).unwrap_or_default();
-        if cache.failure.is_some() && settings.budgets_of(Host::Cursor).next().is_none() {
+        if cache.failure.is_some() && !settings.has_budget(Host::Cursor) {
             return Ok(());
         }
         let history = if is_out_of_date(&Spend::load(env, &Account::Cursor), &cache, env.now) {
