@@ -2,6 +2,7 @@
 
 use strum::{IntoStaticStr, VariantArray};
 
+use super::budgets;
 use crate::state::reading::{Payer, Reading};
 use crate::state::situation::Situation;
 use crate::sys::clock::{MINUTE, within};
@@ -41,10 +42,10 @@ impl Notice {
         let reading = situation.reading();
         let trusted = situation.trusted_reading();
         match self {
-            Self::SettingsDamaged => false,
+            Self::SettingsDamaged => situation.settings.store_is_broken,
             Self::SignIn => needs_sign_in(situation),
             Self::TrackingFailed => situation.spend.tracking_error.is_some(),
-            Self::BudgetUnknown => false,
+            Self::BudgetUnknown => budgets::unknown(situation).is_some(),
             Self::CapNear => reading.is_some_and(|reading| reading.on_demand.near_cap()),
             Self::TeamCapNear => reading.is_some_and(|reading| reading.on_demand.team_near_cap()),
             Self::OnDemand => trusted.is_some_and(end_of_plan_affects_the_user),

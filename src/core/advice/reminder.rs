@@ -152,7 +152,7 @@ impl Reminder {
         let ends_stance = reminder.ended.stance.is_some();
         let ends_habit = reminder.ended.followup || reminder.ended.footer;
         if !ends_stance && !ends_habit {
-            reminder.budget = chat.next_budget_warning(&budgets::statuses(situation));
+            reminder.budget = chat.next_budget_warning(&budgets::warnings(situation));
         }
         // Text for the user's own eyes costs nothing, so there is always room for it.
         let is_free = situation.host().can_tell_the_user();

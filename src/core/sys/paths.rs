@@ -41,6 +41,7 @@ pub enum OwnFile {
     /// Where the hook last crashed.
     #[strum(serialize = "hook-crash.json")]
     HookCrash,
+    /// These three are no longer written. They are listed so that `--purge` still deletes them.
     #[strum(serialize = "claude-totals.json")]
     ClaudeTotals,
     #[strum(serialize = "claude-limits.json")]
@@ -102,6 +103,7 @@ pub enum Lock {
     Refresh,
     Share,
     Store,
+    /// No longer taken, but `--purge` still deletes it.
     Track,
     Update,
 }

@@ -106,6 +106,7 @@ impl Sample {
                 _ => Vec::new(),
             },
             snoozed_until: None,
+            store_is_broken: false,
             ..own.clone()
         }
     }
