@@ -19,7 +19,6 @@ use crate::cost::Summary;
 use crate::sys::paths::short_path;
 use crate::views::table::Table;
 use crate::views::terminal::{self, BOLD, DIM};
-pub use cursor_usage::units::text::abbreviated as compact;
 
 /// The lines around a table's rows: its heading, total and notes.
 const LINES_AROUND_ROWS: usize = 13;
