@@ -67,6 +67,7 @@ impl Filters {
             chat: self.session,
             from: self.from,
             refetch: false,
+            stored_only: false,
         })
     }
 }

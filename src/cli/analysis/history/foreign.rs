@@ -17,7 +17,7 @@ use crate::claude::transcripts::locate;
 use crate::cost::Call;
 use crate::cost::prices::Prices;
 use crate::cursor::export;
-use crate::ledger::{self, Account, Ledger, Scope};
+use crate::ledger::{self, CursorAccount, Ledger, Scope};
 
 enum Input {
     Transcripts(PathBuf),
@@ -61,7 +61,7 @@ pub fn open(
         }
     }
 
-    let account = Account::EVERYONE;
+    let account = CursorAccount::EVERYONE;
     if query.wants(Host::Cursor) && !exported.0.is_empty() {
         exported.leave_out(&ledger.cursor_calls(account, Scope::All)?);
         opened.sources.exported = exported.into_calls();

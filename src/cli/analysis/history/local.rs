@@ -58,6 +58,9 @@ pub fn open(env: &Environment, query: &Query, progress: &mut dyn FnMut(Progress)
 }
 
 fn fetch(env: &Environment, query: &Query, arrived: &dyn Fn(usize)) -> Result<Option<Updated>> {
+    if query.stored_only && query.wants(Host::Cursor) {
+        return cursor_history::stored(env);
+    }
     if query.refetch {
         return cursor_history::refetch(env, &query.zone, arrived);
     }

@@ -28,6 +28,8 @@ pub struct Query {
     pub from: Vec<PathBuf>,
     /// Asks Cursor for its whole history again.
     pub refetch: bool,
+    /// Asks Cursor nothing, and takes its calls as they were last fetched.
+    pub stored_only: bool,
 }
 
 impl Default for Query {
@@ -43,6 +45,7 @@ impl Default for Query {
             chat: None,
             from: Vec::new(),
             refetch: false,
+            stored_only: false,
         }
     }
 }

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use super::{ChatId, TimeRange};
 use crate::cost::prices::Prices;
 use crate::cost::{Call, Entry};
-use crate::ledger::{Account, Ledger, Scope, Skipped};
+use crate::ledger::{CursorAccount, Ledger, Scope, Skipped};
 
 /// How far the loading has come.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ pub struct Sources {
 
 pub struct CursorLedger {
     pub ledger: SharedLedger,
-    pub account: Account,
+    pub account: CursorAccount,
 }
 
 /// The sources, and what was learned in opening them.

@@ -1,7 +1,7 @@
 //! Reports of cost: as tables, CSV and a page, and `track`'s record.
 
 pub mod amounts;
-mod captions;
+pub mod captions;
 pub mod csv;
 pub mod names;
 pub mod page;
