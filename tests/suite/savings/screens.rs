@@ -3,6 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::chats::*;
+use crate::costs::service::Service;
 use crate::support::screens::*;
 use crate::support::*;
 
@@ -73,6 +74,25 @@ fn a_subscribers_window() {
     interrupted_chat(2, hours_ago(30)).add_to(&home);
     see_window_ending(&home, Timestamp::now() + SignedDuration::from_hours(2));
     assert_screen!("window", home.screens(&["why window", "optimize"]), DATES);
+}
+
+#[test]
+fn cursor() {
+    let start = at("2026-11-17T10:00Z");
+    let usual = request(
+        start - SignedDuration::from_hours(24),
+        "usual",
+        "default",
+        3,
+    );
+    let costs = [1, 1, 2, 1, 2, 3, 4, 4, 6, 8].into_iter().zip(0..);
+    let long = costs.map(|(dollars, place)| {
+        let time = start + SignedDuration::from_mins(7 * place);
+        request(time, "checkout", "gpt-5.5", dollars)
+    });
+    let (cursor, _) = Service::of(long.chain([usual])).start();
+    let commands = ["why 2026-11-17", "why checkout", "optimize 2026-11-17"];
+    assert_screen!("cursor", cursor.screens(&commands));
 }
 
 #[test]

@@ -78,6 +78,13 @@ impl Step<'_> {
         self.pause().is_some_and(|pause| pause > SHORT_CACHE as f64)
     }
 
+    /// Whether the pause was longer than the kind of cache that this chat has.
+    pub fn outlasts_the_cache(self) -> bool {
+        let is_long = self.call.tokens.cache_write_1h > 0;
+        let life = if is_long { HOUR } else { SHORT_CACHE };
+        self.pause().is_some_and(|pause| pause > life as f64)
+    }
+
     /// Whether the one-hour cache would be warm here while the five-minute cache would not.
     pub fn needs_the_long_cache(self) -> bool {
         let is_between = |pause| pause > SHORT_CACHE as f64 && pause <= HOUR as f64;

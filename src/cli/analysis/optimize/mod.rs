@@ -45,7 +45,7 @@ const BASIS: &str = "Savings overlap, so do not add them up. They are worked out
                          own calls, and do not measure the quality of the work.";
 
 /// With less than this, finding nothing says little about the user's habits.
-const ENOUGH_CALLS: usize = 100;
+const ENOUGH_CALLS: u64 = 100;
 const ENOUGH_COST: Usd = Usd::from_nanos(5_000_000_000);
 
 #[derive(Serialize)]
@@ -55,8 +55,6 @@ pub struct Suggestions {
     /// Each host that has calls in the period.
     pub sources: Vec<Review>,
     pub basis: &'static str,
-    #[serde(skip)]
-    scope: Scope,
 }
 
 /// What was looked at in one host.
@@ -130,10 +128,15 @@ impl Suggestions {
             suggestions: Vec::new(),
             sources: Vec::new(),
             basis: BASIS,
-            scope: Scope::of(env, history, range),
         };
+        let scope = Scope::of(env, history, range);
         for (source, calls) in by_source(calls) {
-            found.review(env, history, source, calls);
+            let outcomes = match source {
+                Host::Claude => claude_levers(env, history, calls),
+                Host::Cursor => cursor_levers(env, history, calls, range),
+            };
+            let review = Review::of(source, calls, Billing::of(env, history, source));
+            found.add(review, outcomes, scope);
         }
         found.suggestions.sort_by_key(|s| Reverse(s.saving_usd));
         found
@@ -170,26 +173,14 @@ impl Suggestions {
         json!({"suggestions": suggestions, "note": note})
     }
 
-    fn review(&mut self, env: &Environment, history: &History, source: Host, calls: &[&Call]) {
-        let priced = Vec::from_iter(calls.iter().copied().filter(|call| is_priced(call)));
-        let spent = Spent::of(calls.iter().copied());
-        let cost = spent.known_cost();
-        let mut review = Review {
-            source,
-            spent,
-            billing: Billing::of(env, history, source),
-            enough_history: priced.len() >= ENOUGH_CALLS && cost >= ENOUGH_COST,
-            left_out: Vec::new(),
-        };
-        let outcomes = match source {
-            _ if priced.is_empty() => Vec::new(),
-            Host::Claude => claude_levers(env, history, calls),
-            Host::Cursor => cursor_levers(env, history, &priced),
-        };
+    /// Sorts one host's outcomes into suggestions and levers that are left out.
+    fn add(&mut self, mut review: Review, outcomes: Vec<(Lever, Outcome)>, scope: Scope) {
+        let cost = review.spent.known_cost();
         for (name, outcome) in outcomes {
             let reason = match outcome {
+                _ if review.spent.cost_usd.is_none() => "needs calls that have a cost".into(),
                 Ok(proposal) if is_worth_it(proposal.cautious_saving, cost) => {
-                    let suggestion = Suggestion::new(name, proposal, &review, self.scope);
+                    let suggestion = Suggestion::new(name, proposal, &review, scope);
                     self.suggestions.push(suggestion);
                     continue;
                 }
@@ -199,6 +190,20 @@ impl Suggestions {
             review.left_out.push(LeftOut { name, reason });
         }
         self.sources.push(review);
+    }
+}
+
+impl Review {
+    fn of(source: Host, calls: &[&Call], billing: Billing) -> Self {
+        let spent = Spent::of(calls.iter().copied());
+        let priced = spent.calls.saturating_sub(spent.unpriced_calls);
+        Self {
+            source,
+            spent,
+            billing,
+            enough_history: priced >= ENOUGH_CALLS && spent.known_cost() >= ENOUGH_COST,
+            left_out: Vec::new(),
+        }
     }
 }
 
@@ -229,8 +234,15 @@ fn claude_levers(env: &Environment, history: &History, calls: &[&Call]) -> Vec<(
     ]
 }
 
-fn cursor_levers(env: &Environment, history: &History, calls: &[&Call]) -> Vec<(Lever, Outcome)> {
-    let shortfall = if history.query.is_local() {
+fn cursor_levers(
+    env: &Environment,
+    history: &History,
+    calls: &[&Call],
+    range: TimeRange,
+) -> Vec<(Lever, Outcome)> {
+    let calls = &requests::charged(calls);
+    // The plan's pace says nothing about a period that is over, or about someone else's calls.
+    let shortfall = if history.query.is_local() && range.contains(Some(env.now)) {
         auto::Shortfall::forecast(env, history.plan.as_ref())
     } else {
         auto::Shortfall::billed(calls)

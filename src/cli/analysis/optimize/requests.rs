@@ -48,6 +48,12 @@ impl Requests {
     }
 }
 
+/// The requests that cost something. One that failed, or has no price, would pass for a cheap one.
+pub fn charged<'a>(calls: &[&'a Call]) -> Vec<&'a Call> {
+    let calls = calls.iter().copied();
+    calls.filter(|call| call.cost > Usd::ZERO).collect()
+}
+
 pub fn token_count(call: &Call) -> f64 {
     call.tokens.context() as f64 + call.tokens.output as f64 + call.unsplit_tokens as f64
 }
@@ -158,6 +164,12 @@ mod tests {
     fn later_requests_are_set_beside_the_first_five() {
         let chat = Chat::new().requests(&[1.0, 1.0, 2.0, 3.0, 3.0, 6.0, 8.0]);
         assert_eq!(dollars(new_chat(&chat.calls())), [10.0, 5.0]);
+    }
+
+    #[test]
+    fn free_requests_do_not_make_the_rest_look_expensive() {
+        let chat = Chat::new().requests(&[0.0; 4]).requests(&[2.0; 8]);
+        assert_eq!(dollars(new_chat(&charged(&chat.calls()))), [0.0, 0.0]);
     }
 
     #[test]

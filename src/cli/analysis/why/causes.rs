@@ -12,8 +12,8 @@ use serde::Serialize;
 use super::{mix, within};
 use crate::analysis::history::TimeRange;
 use crate::analysis::optimize::chains::{Step, at_rates_of, by_chat, read, written_like};
-use crate::analysis::optimize::requests::LaterRequests;
-use crate::analysis::optimize::{is_priced, scaled};
+use crate::analysis::optimize::requests::{LaterRequests, charged};
+use crate::analysis::optimize::scaled;
 use crate::cost::Call;
 
 /// Context above this counts as long.
@@ -104,8 +104,7 @@ fn long_context(calls: &[&Call]) -> Cause {
 }
 
 fn long_chats(all: &[&Call], range: TimeRange) -> Cause {
-    let priced = Vec::from_iter(all.iter().copied().filter(|call| is_priced(call)));
-    let later = LaterRequests::of(&priced, |call| range.contains(call.time));
+    let later = LaterRequests::of(&charged(all), |call| range.contains(call.time));
     Cause {
         cause: CauseKind::LongChats,
         cost_usd: later.extra,
@@ -118,8 +117,7 @@ fn long_chats(all: &[&Call], range: TimeRange) -> Cause {
 
 fn cache_rewrites(all: &[&Call], range: TimeRange) -> Cause {
     let mut cost = Usd::ZERO;
-    let mut losses = 0;
-    let mut after_pauses = 0;
+    let mut losses = Losses::default();
     for chat in by_chat(all) {
         // Each subagent has a cache of its own.
         let mut latest = BTreeMap::new();
@@ -131,27 +129,48 @@ fn cache_rewrites(all: &[&Call], range: TimeRange) -> Cause {
             let step = Step { previous, call };
             cost += rewrite_cost(step);
             if has_lost_the_cache(step) {
-                losses += 1;
-                after_pauses += u64::from(step.follows_a_pause());
+                losses.add(step);
             }
         }
     }
-    let detail = match (losses, after_pauses) {
-        (0, _) => "Small parts of chats were written to the cache again.".into(),
-        (_, 0) => format!("The cache was lost {}, with no pause.", times(losses)),
-        _ if after_pauses == losses => {
-            format!("The cache was lost after a pause, {}.", times(losses))
-        }
-        _ => format!(
-            "The cache was lost {}, {} after a pause.",
-            times(losses),
-            times(after_pauses)
-        ),
-    };
     Cause {
         cause: CauseKind::CacheRewrites,
         cost_usd: cost,
-        detail,
+        detail: losses.sentence(),
+    }
+}
+
+/// How often a cache was lost, by the reason that the calls show.
+#[derive(Default)]
+struct Losses {
+    pauses: u64,
+    model_changes: u64,
+    others: u64,
+}
+
+impl Losses {
+    fn add(&mut self, step: Step) {
+        if step.outlasts_the_cache() {
+            self.pauses += 1;
+        } else if step.changes_model() {
+            self.model_changes += 1;
+        } else {
+            self.others += 1;
+        }
+    }
+
+    fn sentence(&self) -> String {
+        let reasons = [
+            (self.pauses, "after a pause"),
+            (self.model_changes, "on a change of model"),
+            (self.others, "for no reason seen"),
+        ];
+        let seen = reasons.iter().filter(|(count, _)| *count > 0);
+        let parts = Vec::from_iter(seen.map(|(count, why)| format!("{} {why}", times(*count))));
+        if parts.is_empty() {
+            return "Small parts of chats were written to the cache again.".into();
+        }
+        format!("The cache was lost {}.", parts.join(", "))
     }
 }
 
@@ -207,6 +226,17 @@ mod tests {
         };
         // 80k at $6.25 less $0.50.
         assert_eq!(dollars(&chat, range, CauseKind::CacheRewrites), Some(0.46));
+    }
+
+    #[test]
+    fn a_pause_within_the_caches_life_is_not_blamed() {
+        let chat = Chat::new().with_long_cache().misses(80_000);
+        let chat = chat.pauses(20).on("other").misses(80_000);
+        let chat = chat.pauses(90).misses(80_000);
+        assert_eq!(
+            cache_rewrites(&chat.calls(), TimeRange::ALL).detail,
+            "The cache was lost once after a pause, once on a change of model."
+        );
     }
 
     #[test]

@@ -57,7 +57,8 @@ pub fn cause(source: Host, calls: &[&Call], earlier: &[&Call]) -> Option<Cause> 
 /// Fast mode and Max Mode are causes of their own, and would pass for a more expensive model.
 fn comparable<'a>(calls: &[&'a Call]) -> Vec<&'a Call> {
     let is_plain = |call: &&Call| !call.fast && !call.max_mode;
-    let has_figures = |call: &&Call| is_priced(call) && token_count(call) > 0.0;
+    let has_figures =
+        |call: &&Call| is_priced(call) && call.cost > Usd::ZERO && token_count(call) > 0.0;
     let calls = calls.iter().copied();
     calls.filter(is_plain).filter(has_figures).collect()
 }

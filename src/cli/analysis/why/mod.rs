@@ -17,6 +17,7 @@ use anyhow::Result;
 use cursor_usage::hosts::{Host, claude};
 use cursor_usage::state::limits::Limits;
 use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::Figure;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -56,6 +57,9 @@ pub struct Explanation {
     pub source: Host,
     #[serde(flatten)]
     pub spent: Spent,
+    /// The part of the cost that Cursor bills on top of the plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_demand_usd: Option<Usd>,
     #[serde(flatten)]
     pub usual: Usual,
     /// Each of these lists has the largest first.
@@ -131,6 +135,7 @@ pub fn explain(env: &Environment, history: &History) -> Result<Why> {
         sources.push(Explanation {
             source,
             spent: Spent::of(calls.iter().copied()),
+            on_demand_usd: Spent::of(calls.iter().copied().filter(|call| call.on_demand)).cost_usd,
             usual: earlier.usual,
             chats: chats(source, &calls),
             models: models(&calls),

@@ -111,7 +111,7 @@ impl Story {
                 from_tokens: step.previous.tokens.context(),
                 to_tokens: step.call.tokens.context(),
             });
-        } else if step.follows_a_pause() && has_lost_the_cache(step) {
+        } else if step.outlasts_the_cache() && has_lost_the_cache(step) {
             point.follows_pause = true;
             self.pauses.push(Pause {
                 time: step.call.time,

@@ -3,7 +3,7 @@
 use cursor_usage::state::reading::model_name;
 use cursor_usage::units::text::{abbreviated, counted};
 
-use super::period::{Row, shares};
+use super::shares::{MOST_ROWS, Row, shares};
 use super::words::{cost, day_and_time, indented, styled};
 use super::{Screen, chart};
 use crate::analysis::why::{Explanation, Story, Turn};
@@ -51,19 +51,18 @@ impl Screen<'_> {
     fn turns(&self, source: &Explanation, story: &Story) -> String {
         let has_context = |turn: &Turn| turn.largest_context_tokens.is_some();
         let shows_context = story.turns.iter().any(has_context);
-        // One more than are shown, since a table folds only two rows or more.
-        let shown = story.turns.iter().take(MOST_LINES + 1);
+        let shown = story.turns.iter().take(MOST_ROWS);
         let prompts = Vec::from_iter(shown.map(|turn| self.prompt(turn)));
         let shows_prompts = prompts.iter().any(Option::is_some);
 
         let about = if shows_prompts { "Prompt" } else { "Model" };
         let mut columns = vec![
             Column::left("Turn"),
-            Column::left("Started").optional(1),
-            Column::left(about).shrinks(20, Cut::End),
+            Column::left("Started").optional(2),
+            Column::left(about).shrinks(26, Cut::End),
         ];
         if shows_context {
-            columns.push(Column::right("Context").optional(0));
+            columns.push(Column::right("Context").optional(1));
         }
         let row = |(place, turn): (usize, &Turn)| {
             let about = if shows_prompts {

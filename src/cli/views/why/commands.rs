@@ -1,6 +1,7 @@
 //! The commands that a screen points to, with the options that make them look at the same calls.
 
 use cursor_usage::sys::environment::{Environment, Platform};
+use jiff::tz::TimeZone;
 
 use crate::analysis::history::History;
 use crate::analysis::optimize::Scope;
@@ -46,6 +47,10 @@ fn command(env: &Environment, history: &History, mut words: Vec<String>) -> Stri
     for path in &history.query.from {
         let path = shell::slashed(&path.to_string_lossy(), env.platform);
         words.extend(["--from".into(), path]);
+    }
+    let zone = history.query.zone.iana_name();
+    if let Some(name) = zone.filter(|_| zone != TimeZone::system().iana_name()) {
+        words.extend(["--timezone".into(), name.into()]);
     }
     let shell = match env.platform {
         Platform::Windows => Shell::PowerShell,

@@ -4,6 +4,7 @@ mod chart;
 mod chat;
 mod commands;
 mod period;
+mod shares;
 pub mod words;
 
 use cursor_usage::hosts::Host;

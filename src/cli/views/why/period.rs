@@ -1,21 +1,18 @@
 //! One host's period: its cost beside the usual, and the chats that made it up.
 
-use anstyle::Style;
 use cursor_usage::state::reading::model_name;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::{Figure, abbreviated, counted, grouped};
 
 use super::Screen;
+use super::shares::{Row, shares};
 use super::words::{self, cost, indented};
-use crate::analysis::optimize::{Spent, scaled};
+use crate::analysis::optimize::scaled;
 use crate::analysis::why::{ChatCost, Explanation};
 use crate::cost::UNATTRIBUTED;
 use crate::views::costs::names::{ShortIds, folder_name};
 use crate::views::table::{Column, Cut, Table};
-use crate::views::terminal::{self, DIM, wrap};
-
-/// The rows of a table. The rest are folded into one more.
-const MOST_ROWS: usize = 5;
+use crate::views::terminal::{self, wrap};
 
 impl Screen<'_> {
     pub(super) fn period(&self, source: &Explanation) -> Vec<String> {
@@ -29,6 +26,13 @@ impl Screen<'_> {
         if let Some(pct) = self.why.limit_used_pct {
             summary += &wrap(
                 &format!("{pct}% of the 5-hour limit is used."),
+                0,
+                self.width,
+            );
+        }
+        if let Some(billed) = source.on_demand_usd {
+            summary += &wrap(
+                &format!("{billed} of it is billed on demand."),
                 0,
                 self.width,
             );
@@ -101,10 +105,10 @@ impl Screen<'_> {
         let mut columns = vec![
             Column::left("Chat"),
             Column::left("Title").shrinks(24, Cut::End),
-            Column::left("Project").optional(1),
+            Column::left("Project").optional(2),
         ];
         if shows_context {
-            columns.push(Column::right("Context").optional(0));
+            columns.push(Column::right("Context").optional(1));
         }
         let ids = ShortIds::among(&self.history.entries);
         let row = |chat: &ChatCost| {
@@ -161,41 +165,4 @@ fn models(source: &Explanation) -> Table {
     });
     let columns = vec![Column::left("Model").shrinks(24, Cut::End)];
     shares(columns, rows.collect(), &source.spent)
-}
-
-pub(super) struct Row {
-    pub cells: Vec<String>,
-    pub spent: Spent,
-}
-
-/// A table of the first rows, each with its calls, its cost and a bar for its share of `total`.
-pub(super) fn shares(mut columns: Vec<Column>, mut rows: Vec<Row>, total: &Spent) -> Table {
-    let named_columns = columns.len();
-    columns.extend([Column::right("Calls").optional(2), Column::right("Cost")]);
-    let mut table = Table::new(columns);
-    let mut add = |row: Row, style: Style| {
-        let share = match total.cost_usd {
-            Some(total) => row.spent.known_cost().percent_of(total) / 100.0,
-            None => row.spent.calls as f64 / total.calls.max(1) as f64,
-        };
-        let figures = [grouped(row.spent.calls), cost(&row.spent)];
-        table.row(row.cells.into_iter().chain(figures), style, Some(share));
-    };
-
-    // One row is never folded, since the fold would take its place.
-    let shown = if rows.len() > MOST_ROWS + 1 {
-        MOST_ROWS
-    } else {
-        rows.len()
-    };
-    let rest = rows.split_off(shown);
-    rows.into_iter().for_each(|row| add(row, Style::new()));
-    if !rest.is_empty() {
-        let mut cells = vec![String::new(); named_columns];
-        cells[0] = format!("{} more", grouped(rest.len() as u64));
-        let mut spent = Spent::default();
-        rest.iter().for_each(|row| spent += row.spent);
-        add(Row { cells, spent }, DIM);
-    }
-    table
 }
