@@ -1,16 +1,26 @@
-//! A situation with its figures and words: what `usage` and `get_usage` give.
+//! What `usage --json` and `get_usage` give: the figures of each host in use, and the advice.
 
+use anyhow::Result;
 use cursor_usage::advice::reminder::{Modes, Reminder};
 use cursor_usage::advice::usage::Usage;
-use cursor_usage::advice::{Advice, Notice};
-use cursor_usage::settings::budget::Level;
+use cursor_usage::advice::{Advice, Notice, budgets};
+use cursor_usage::hosts::Host;
+use cursor_usage::state::account::Account;
 use cursor_usage::state::cache::Failure;
+use cursor_usage::state::load;
 use cursor_usage::state::situation::Situation;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::templates::{Context, Renderer, Template};
-use serde_json::{Value, json};
+use cursor_usage::units::money::Usd;
+use serde_json::{Map, Value, json};
 
-use crate::refresh::plan::Current;
+use super::history::{History, Query};
+use super::home::ClaudeUse;
+use crate::cost::Summary;
+use crate::refresh::hosts;
+use crate::refresh::plan::{self, Current, Freshness};
+use crate::sys::settings;
+use crate::sys::when::{Days, When};
 
 /// Null here means unknown and is kept; elsewhere an unknown key is left out, to save tokens.
 const KEPT_WHEN_NULL: [&str; 6] = [
@@ -23,78 +33,147 @@ const KEPT_WHEN_NULL: [&str; 6] = [
 ];
 
 pub struct Answer {
-    pub advice: Advice,
+    /// Cursor's figures where it is in use, with Claude Code's under `claude`.
     pub usage: Usage,
-    /// The advice in the words that the hook would use.
-    pub text: String,
-    footer: Option<String>,
+    /// The situation of the host that the advice is for.
+    pub advised: Situation,
+    /// Cursor's replies, if it was asked.
+    raw: Option<Map<String, Value>>,
 }
 
 impl Answer {
-    pub fn new(env: &Environment, situation: &Situation, notice: Option<Notice>) -> Self {
-        let mut situation = situation.clone();
+    /// The advice is for `asker`, unless that is Cursor and only Claude Code is in use.
+    pub fn load(env: &Environment, asker: Host, freshness: Freshness) -> Result<Self> {
+        let hosts = hosts::to_show(env, asker);
+        let mut answer = if hosts.contains(&Host::Cursor) {
+            Self::of_cursor(env, plan::current(env, freshness)?)
+        } else {
+            Self::of_claude(env)?
+        };
+        match (asker, answer.advised.host()) {
+            (_, Host::Claude) => {}
+            (Host::Claude, Host::Cursor) => answer.advise_as(Self::of_claude(env)?),
+            (Host::Cursor, Host::Cursor) if hosts.contains(&Host::Claude) => {
+                answer.usage.claude = Self::of_claude(env)?.usage.claude;
+            }
+            (Host::Cursor, Host::Cursor) => {}
+        }
+        Ok(answer)
+    }
+
+    pub fn of_cursor(env: &Environment, current: Current) -> Self {
+        let mut answer = Self::of(current.situation(env));
+        if current.raw.is_some() {
+            answer.usage.cached = None;
+        }
+        answer.raw = current.raw;
+        answer
+    }
+
+    fn of_claude(env: &Environment) -> Result<Self> {
+        let settings = settings::layers(env).checked()?;
+        let account = Account::in_force(env, Host::Claude);
+        let mut answer = Self::of(load::situation(env, settings, &account, ""));
+        answer.usage.ok = true;
+        // Where the transcripts cannot be read, the hook's last figures stand, or none do.
+        if let (Some(claude), Ok(costs)) = (&mut answer.usage.claude, Costs::load(env)) {
+            claude.day_dollars = known(&costs.day);
+            claude.week_dollars = known(&costs.week);
+            claude.month_dollars = known(&costs.month);
+            claude.unpriced = is_partial(&costs.week) || is_partial(&costs.month);
+        }
+        Ok(answer)
+    }
+
+    fn of(mut situation: Situation) -> Self {
         situation.chat.workspace = workspace();
-        let situation = &situation;
-        let advice = Advice::new(situation);
-        let usage = Usage::new(situation, &advice);
-        let renderer = Renderer::of(env, situation);
-        let context = Context::new(situation, &usage, "usage");
-        let rung = cursor_usage::advice::budgets::statuses(situation)
-            .into_iter()
-            .find(|budget| budget.level > Level::Ok);
-        let reminder = Reminder::full(Modes::new(situation, &advice)).with_news(notice, rung);
-        let footer = || format!("```\n{}\n```", renderer.render(Template::Footer, &context));
-        let (text, footer) = (
-            renderer.reminder(&reminder, &context),
-            usage.verbose.then(footer),
-        );
         Self {
-            advice,
-            usage,
-            text,
-            footer,
+            usage: Usage::new(&situation, &Advice::new(&situation)),
+            advised: situation,
+            raw: None,
         }
     }
 
     /// Keeps these figures but takes the other's advice: in Claude Code, the Cursor plan gives none.
-    pub fn advise_as(&mut self, other: Self) {
-        let Usage {
-            conserve,
-            exhausted,
-            reason,
-            claude,
-            budgets,
-            ..
-        } = other.usage;
-        let usage = &mut self.usage;
-        (usage.conserve, usage.exhausted, usage.reason) = (conserve, exhausted, reason);
-        (usage.claude, usage.budgets) = (claude, budgets);
-        (self.advice, self.text, self.footer) = (other.advice, other.text, other.footer);
+    fn advise_as(&mut self, other: Self) {
+        self.usage.conserve = other.usage.conserve;
+        self.usage.exhausted = other.usage.exhausted;
+        self.usage.reason = other.usage.reason;
+        self.usage.activation_threshold_pct = other.usage.activation_threshold_pct;
+        self.usage.budgets = other.usage.budgets;
+        self.usage.claude = other.usage.claude;
+        self.advised = other.advised;
     }
 
-    pub fn to_json(&self, current: &Current, with_raw: bool) -> Value {
-        let mut json = json!(self.usage);
-        json["summary"] = self.usage.summary().into();
-        json["advice"] = self.text.as_str().into();
-        json["footer"] = self.footer.as_deref().into();
-        if current.raw.is_some() {
-            json["cached"] = Value::Null;
+    /// Each host's figures, in one line.
+    pub fn summary(&self) -> String {
+        let top = self.usage.summary();
+        let has_cursor = self.usage.quota.is_some() || self.usage.error.is_some();
+        match &self.usage.claude {
+            Some(claude) if has_cursor => format!("{top}. Claude Code: {}", claude.summary()),
+            _ => top,
         }
-        prune(&mut json);
+    }
+
+    /// `advice` has the words that the hook would use, with the notice if one is given.
+    pub fn to_json(&self, env: &Environment, notice: Option<Notice>, with_raw: bool) -> Value {
+        let situation = &self.advised;
+        let renderer = Renderer::of(env, situation);
+        let context = Context::of(situation, "usage");
+        let budget = budgets::warnings(situation).first().copied();
+        let modes = Modes::new(situation, &Advice::new(situation));
+        let reminder = Reminder::full(modes).with_news(notice, budget);
+
+        let mut json = json!(self.usage);
+        json["summary"] = self.summary().into();
+        json["advice"] = renderer.reminder(&reminder, &context).into();
+        if self.usage.verbose {
+            let footer = renderer.render(Template::Footer, &context);
+            json["footer"] = format!("```\n{footer}\n```").into();
+        }
+        drop_unknown_keys(&mut json);
         if with_raw {
-            json["raw"] = current.raw.clone().unwrap_or_default().into();
+            json["raw"] = self.raw.clone().unwrap_or_default().into();
         }
         json
     }
 }
 
+/// Claude Code's cost so far, from its transcripts.
+struct Costs {
+    day: Summary,
+    week: Summary,
+    month: Summary,
+}
+
+impl Costs {
+    fn load(env: &Environment) -> Result<Self> {
+        let query = Query {
+            source: Some(Host::Claude),
+            ..Query::default()
+        };
+        let history = History::load(env, query.during(When::Days(Days::Today)), &mut |_| {})?;
+        let sum = |days| ClaudeUse::entries_of(env, &history, days).map(|all| Summary::of(&all));
+        Ok(Self {
+            day: Summary::of(&history.entries),
+            week: sum(Days::ThisWeek)?,
+            month: sum(Days::ThisMonth)?,
+        })
+    }
+}
+
+fn known(summary: &Summary) -> Option<Usd> {
+    summary.figures.known_cost()
+}
+
+fn is_partial(summary: &Summary) -> bool {
+    !summary.unpriced_models.is_empty()
+}
+
 /// The folder that the command was run in, which is the workspace for a server too.
 pub fn workspace() -> Option<String> {
-    std::env::current_dir()
-        .ok()?
-        .into_os_string()
-        .into_string()
-        .ok()
+    let folder = std::env::current_dir().ok()?;
+    folder.into_os_string().into_string().ok()
 }
 
 /// What a command or tool gives in place of its figures.
@@ -103,9 +182,9 @@ pub fn failure_json(error: &anyhow::Error) -> Value {
     json!({"ok": false, "needsLogin": needs_login, "error": format!("{error:#}")})
 }
 
-fn prune(json: &mut Value) {
+fn drop_unknown_keys(json: &mut Value) {
     if let Value::Object(members) = json {
         members.retain(|key, value| !value.is_null() || KEPT_WHEN_NULL.contains(&key.as_str()));
-        members.values_mut().for_each(prune);
+        members.values_mut().for_each(drop_unknown_keys);
     }
 }

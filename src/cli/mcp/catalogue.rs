@@ -1,183 +1,180 @@
-//! The tools and their arguments. Every chat pays for this list, so it is written by hand, briefly,
-//! and with no output schemas.
+//! The list of tools. Every chat pays for it, so it is written by hand, briefly, and with no
+//! output schemas.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use cursor_usage::settings::Key;
 use rmcp::model::ToolAnnotations;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
-use self::Kind::{Flag, Percent, Seconds, Text, Word};
-use super::tools::{self, Call, Reply};
+use super::arguments::Kind::{Flag, Host, Number, Percent, Seconds, Text};
+use super::arguments::{Parameter, optional, required};
+use super::reply::Reply;
+use super::{ToolCall, costs, plan, settings};
 
 pub struct Tool {
     pub name: &'static str,
     description: &'static str,
-    effect: Effect,
-    arguments: &'static [(&'static str, Kind)],
-    pub run: fn(&Call) -> Result<Reply>,
+    listed: Parameters,
+    /// Those that it also takes, and that are not worth their tokens in the list.
+    unlisted: Parameters,
+    is_read_only: bool,
+    /// It is not listed for someone who uses only Claude Code.
+    is_for_cursor: bool,
+    pub run: Run,
 }
 
-#[derive(PartialEq)]
-enum Effect {
-    Reads,
-    /// Its one argument is required.
-    Sets,
-    Acts,
-}
+/// In groups, so that tools can share some.
+type Parameters = &'static [&'static [Parameter]];
+type Run = fn(&ToolCall) -> Result<Reply>;
 
-enum Kind {
-    Flag,
-    Percent,
-    Seconds,
-    Text,
-    Word(&'static [&'static str]),
-}
+/// Those of the command line, except `--from`: an agent does not choose files for us to read.
+const FILTERS: &[Parameter] = &[
+    optional("since", Text),
+    optional("until", Text),
+    optional("project", Text),
+    optional("branch", Text),
+    optional("model", Text),
+    optional("session", Text),
+    optional("source", Host),
+];
+const RARE_FILTERS: &[Parameter] = &[optional("timezone", Text)];
 
-pub static TOOLS: [Tool; 11] = [
-    Tool {
-        name: "get_usage",
-        description: "Plan usage, pace and advice on how to work.",
-        effect: Effect::Reads,
-        arguments: &[("refresh", Flag), ("raw", Flag)],
-        run: tools::get_usage,
-    },
-    Tool {
-        name: "usage_breakdown",
-        description: "This Cursor cycle's cost by model.",
-        effect: Effect::Reads,
-        arguments: &[],
-        run: tools::usage_breakdown,
-    },
-    Tool {
-        name: "report",
-        description: "Cost history and budgets. Days are YYYY-MM-DD.",
-        effect: Effect::Reads,
-        arguments: &[
-            (
-                "by",
-                Word(&["day", "week", "month", "model", "project", "session"]),
-            ),
-            ("source", Word(&["cursor", "claude"])),
-            ("since", Text),
-            ("until", Text),
-        ],
-        run: tools::report,
-    },
-    Tool {
-        name: "set_threshold",
-        description: "Conserve from this percent on.",
-        effect: Effect::Sets,
-        arguments: &[("activationThresholdPct", Percent)],
-        run: |call| tools::set(call, Key::Threshold),
-    },
-    Tool {
-        name: "set_verbose",
-        description: "Turn the usage footer on or off.",
-        effect: Effect::Sets,
-        arguments: &[("verbose", Flag)],
-        run: |call| tools::set(call, Key::Verbose),
-    },
-    Tool {
-        name: "set_followup",
-        description: "Turn the closing question on or off.",
-        effect: Effect::Sets,
-        arguments: &[("followup", Flag)],
-        run: |call| tools::set(call, Key::Followup),
-    },
-    Tool {
-        name: "status",
-        description: "Sign-in source and settings.",
-        effect: Effect::Reads,
-        arguments: &[],
-        run: tools::status,
-    },
-    Tool {
-        name: "login",
-        description: "Sign in to Cursor in the user's browser.",
-        effect: Effect::Acts,
-        arguments: &[("timeoutSeconds", Seconds)],
-        run: tools::login,
-    },
-    Tool {
-        name: "logout",
-        description: "Delete the stored login.",
-        effect: Effect::Acts,
-        arguments: &[("forgetBrowser", Flag)],
-        run: tools::logout,
-    },
-    Tool {
-        name: "check_update",
-        description: "Look for a newer release.",
-        effect: Effect::Reads,
-        arguments: &[],
-        run: tools::check_update,
-    },
-    Tool {
-        name: "dismiss_update",
-        description: "Skip the offered release.",
-        effect: Effect::Acts,
-        arguments: &[],
-        run: tools::dismiss_update,
-    },
+pub static TOOLS: [Tool; 13] = [
+    Tool::new("get_usage", "Usage, pace and advice.", plan::get_usage)
+        .taking(&[&[optional("refresh", Flag), optional("raw", Flag)]])
+        .read_only(),
+    Tool::new(
+        "usage_breakdown",
+        "This Cursor cycle by model.",
+        plan::usage_breakdown,
+    )
+    .read_only()
+    .for_cursor(),
+    Tool::new(
+        "report",
+        "Costs by day, month, model, project, branch or chat, and budgets. `why` explains them. \
+         Dates: 2026-12-01, 7d, yesterday, last-month, window.",
+        costs::report,
+    )
+    .taking(&[&[optional("by", Text), optional("why", Flag)], FILTERS])
+    .also_taking(&[RARE_FILTERS])
+    .read_only(),
+    Tool::new(
+        "optimize",
+        "What would save most. Changes nothing.",
+        costs::optimize,
+    )
+    .also_taking(&[FILTERS, RARE_FILTERS])
+    .read_only(),
+    Tool::new(
+        "set_budget",
+        "Set or tighten a chat, day, week or month budget.",
+        settings::set_budget,
+    )
+    .taking(&[&[
+        required("usd", Number),
+        required("period", Text),
+        optional("enforce", Flag),
+    ]])
+    .also_taking(&[&[optional("source", Host)]]),
+    Tool::new("set_threshold", "Conserve from this percent.", |call| {
+        settings::set(call, Key::Threshold)
+    })
+    .taking(&[&[required("activationThresholdPct", Percent)]]),
+    Tool::new("set_verbose", "The usage footer.", |call| {
+        settings::set(call, Key::Verbose)
+    })
+    .taking(&[&[required("verbose", Flag)]]),
+    Tool::new("set_followup", "The closing question.", |call| {
+        settings::set(call, Key::Followup)
+    })
+    .taking(&[&[required("followup", Flag)]]),
+    Tool::new("status", "Sign-in and settings.", settings::status).read_only(),
+    Tool::new("login", "Sign in to Cursor.", plan::login)
+        .taking(&[&[optional("timeoutSeconds", Seconds)]])
+        .for_cursor(),
+    Tool::new("logout", "Delete the stored login.", plan::logout)
+        .taking(&[&[optional("forgetBrowser", Flag)]])
+        .for_cursor(),
+    Tool::new(
+        "check_update",
+        "Look for a release.",
+        settings::check_update,
+    )
+    .read_only(),
+    Tool::new(
+        "dismiss_update",
+        "Skip that release.",
+        settings::dismiss_update,
+    ),
 ];
 
+/// The tools as the host is told of them.
+pub fn list(has_cursor: bool) -> Vec<rmcp::model::Tool> {
+    let tools = TOOLS
+        .iter()
+        .filter(|tool| has_cursor || !tool.is_for_cursor);
+    tools.map(|tool| tool.listing(has_cursor)).collect()
+}
+
 impl Tool {
-    pub fn listing(&self) -> rmcp::model::Tool {
-        let properties: Map<_, _> = self
-            .arguments
-            .iter()
-            .map(|(name, kind)| ((*name).into(), kind.schema()))
-            .collect();
-        let mut schema = Map::from_iter([
-            ("type".into(), json!("object")),
-            ("properties".into(), properties.into()),
-        ]);
-        if self.effect == Effect::Sets {
-            schema.insert("required".into(), json!([self.arguments[0].0]));
+    const fn new(name: &'static str, description: &'static str, run: Run) -> Self {
+        Self {
+            name,
+            description,
+            listed: &[],
+            unlisted: &[],
+            is_read_only: false,
+            is_for_cursor: false,
+            run,
+        }
+    }
+
+    const fn taking(self, listed: Parameters) -> Self {
+        Self { listed, ..self }
+    }
+
+    const fn also_taking(self, unlisted: Parameters) -> Self {
+        Self { unlisted, ..self }
+    }
+
+    const fn read_only(mut self) -> Self {
+        self.is_read_only = true;
+        self
+    }
+
+    const fn for_cursor(mut self) -> Self {
+        self.is_for_cursor = true;
+        self
+    }
+
+    pub fn parameters(&self) -> Vec<Parameter> {
+        [self.listed, self.unlisted].concat().concat()
+    }
+
+    fn listing(&self, has_cursor: bool) -> rmcp::model::Tool {
+        let mut properties = Map::new();
+        let mut required = Vec::new();
+        for parameter in self.listed.concat() {
+            // With one host there is none to choose.
+            if has_cursor || parameter.kind != Host {
+                properties.insert(parameter.name.into(), parameter.kind.schema());
+            }
+            if parameter.is_required {
+                required.push(parameter.name);
+            }
+        }
+        let mut schema = Map::new();
+        schema.insert("type".into(), json!("object"));
+        schema.insert("properties".into(), properties.into());
+        if !required.is_empty() {
+            schema.insert("required".into(), json!(required));
         }
         let tool = rmcp::model::Tool::new(self.name, self.description, schema);
-        if self.effect == Effect::Reads {
+        if self.is_read_only {
             tool.annotate(ToolAnnotations::new().read_only(true))
         } else {
             tool
-        }
-    }
-
-    /// Unknown arguments pass: some clients add a dummy one to a tool that takes none.
-    pub fn check(&self, arguments: &Value) -> Result<()> {
-        for (name, kind) in self.arguments {
-            match &arguments[name] {
-                Value::Null if self.effect == Effect::Sets => bail!("{name} is required"),
-                Value::Null => {}
-                value => ensure!(kind.admits(value), "{name} must match {}", kind.schema()),
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Kind {
-    fn schema(&self) -> Value {
-        match self {
-            Flag => json!({"type": "boolean"}),
-            Percent => json!({"type": "number", "minimum": 0, "maximum": 100}),
-            Seconds => json!({"type": "integer", "minimum": 30, "maximum": 600}),
-            Text => json!({"type": "string"}),
-            Word(words) => json!({"type": "string", "enum": words}),
-        }
-    }
-
-    fn admits(&self, value: &Value) -> bool {
-        match self {
-            Flag => value.is_boolean(),
-            Percent => value
-                .as_f64()
-                .is_some_and(|pct| (0.0..=100.0).contains(&pct)),
-            Seconds => value
-                .as_f64()
-                .is_some_and(|s| s.fract() == 0.0 && (30.0..=600.0).contains(&s)),
-            Text => value.is_string(),
-            Word(words) => words.iter().any(|word| value == word),
         }
     }
 }

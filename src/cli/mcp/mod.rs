@@ -1,7 +1,11 @@
-//! The optional MCP server: a second face on the functions behind the commands.
+//! The optional MCP server. Each tool maps its arguments to the calls that a command makes.
 
+mod arguments;
 mod catalogue;
-mod tools;
+mod costs;
+mod plan;
+mod reply;
+mod settings;
 
 use anyhow::Result;
 use cursor_usage::hosts::Host;
@@ -10,19 +14,39 @@ use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::programs::{CLI, VERSION};
 use cursor_usage::templates::{Context, Renderer, Template};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use self::arguments::Arguments;
 use self::catalogue::TOOLS;
-use self::tools::{Call, Reply};
 use crate::analysis::answer;
+use crate::refresh::hosts;
 use crate::setup::install::{self, Target};
-use crate::sys::settings;
+use crate::sys;
+
+/// One call of a tool.
+struct ToolCall {
+    env: Environment,
+    /// The host that the server runs in.
+    host: Host,
+    arguments: Arguments,
+}
+
+struct Server {
+    env: Environment,
+    host: Host,
+    instructions: String,
+}
 
 pub fn serve(env: &Environment, host: Host) -> Result<()> {
+    // `--host` defaults to Cursor, which may not be on this machine at all.
+    let host = match host {
+        Host::Cursor if !has_cursor(env, host) => Host::Claude,
+        Host::Cursor | Host::Claude => host,
+    };
     let server = Server {
         env: env.clone(),
         host,
@@ -43,21 +67,19 @@ pub fn serve(env: &Environment, host: Host) -> Result<()> {
     served
 }
 
-struct Server {
-    env: Environment,
-    host: Host,
-    instructions: String,
+/// False for someone who uses only Claude Code.
+fn has_cursor(env: &Environment, host: Host) -> bool {
+    hosts::to_show(env, host).contains(&Host::Cursor)
 }
 
 fn instructions(env: &Environment, host: Host) -> String {
     let workspace = answer::workspace();
-    let scopes = [None, workspace.as_deref().map(AsRef::as_ref)];
-    let hooked = scopes
-        .into_iter()
-        .any(|project| install::is_installed(&Target::new(env, host, project)));
-    let settings = settings::layers(env).settings().0;
+    let is_hooked = |project| install::is_installed(&Target::new(env, host, project));
+    let hooked = is_hooked(None) || is_hooked(workspace.as_deref().map(AsRef::as_ref));
+
+    let (settings, _) = sys::settings::layers(env).settings();
     let mut situation = Situation::new(env.now, settings, Plan::unknown(host));
-    situation.chat.workspace = workspace;
+    situation.chat.workspace.clone_from(&workspace);
     let context = Context::of(&situation, "initialize").with("hookInstalled", hooked);
     Renderer::of(env, &situation).render(Template::Instructions, &context)
 }
@@ -74,9 +96,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(
-            TOOLS.iter().map(catalogue::Tool::listing).collect(),
-        ))
+        let tools = catalogue::list(has_cursor(&self.env, self.host));
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -84,30 +105,23 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let unknown =
-            || ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None);
-        let tool = TOOLS
-            .iter()
-            .find(|tool| tool.name == request.name)
-            .ok_or_else(unknown)?;
-        let call = Call {
-            env: self.env.later(),
-            host: self.host,
-            arguments: request.arguments.unwrap_or_default().into(),
+        let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name) else {
+            let message = format!("there is no tool {:?}", request.name);
+            return Err(ErrorData::invalid_params(message, None));
         };
+        let env = self.env.later();
+        let host = self.host;
         // On its own thread, so that a slow call blocks no other.
         let work = tokio::task::spawn_blocking(move || {
-            tool.check(&call.arguments).and_then(|()| (tool.run)(&call))
+            let given = request.arguments.unwrap_or_default();
+            let arguments = Arguments::checked(given, tool.parameters())?;
+            (tool.run)(&ToolCall {
+                env,
+                host,
+                arguments,
+            })
         });
-        let result = match work.await.map_err(anyhow::Error::from).flatten() {
-            Ok(Reply { prose, json }) => {
-                let texts = prose.into_iter().chain([json.to_string()]);
-                let mut result = CallToolResult::success(texts.map(ContentBlock::text).collect());
-                result.structured_content = Some(json);
-                result
-            }
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]),
-        };
-        Ok(result.into())
+        let outcome = work.await.map_err(anyhow::Error::from).flatten();
+        Ok(reply::encode(outcome).into())
     }
 }

@@ -1,6 +1,7 @@
 //! Moments as people say them.
 
 use cursor_usage::sys::clock::{DAY, HOUR, MINUTE};
+use cursor_usage::units::text::counted;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -13,17 +14,16 @@ pub fn ago(moment: Timestamp, now: Timestamp) -> String {
 
 /// In the largest unit that fits.
 pub fn length(seconds: i64) -> String {
-    let units = [
-        (2 * DAY, DAY, "day"),
-        (2 * HOUR, HOUR, "hour"),
-        (MINUTE, MINUTE, "minute"),
-    ];
-    let (_, size, name) = units
-        .into_iter()
-        .find(|unit| seconds >= unit.0)
-        .unwrap_or((0, 1, "second"));
-    let count = (seconds + size / 2) / size;
-    format!("{count} {name}{}", if count == 1 { "" } else { "s" })
+    let rounded = |unit: i64, name| counted(((seconds.max(0) + unit / 2) / unit) as u64, name);
+    if seconds >= 2 * DAY {
+        rounded(DAY, "day")
+    } else if seconds >= 2 * HOUR {
+        rounded(HOUR, "hour")
+    } else if seconds >= MINUTE {
+        rounded(MINUTE, "minute")
+    } else {
+        rounded(1, "second")
+    }
 }
 
 pub fn day(moment: Timestamp) -> String {
@@ -34,9 +34,19 @@ pub fn day_and_time(moment: Timestamp) -> String {
     local(moment, "%Y-%m-%d %H:%M")
 }
 
+/// A moment ahead, in as few words as leave no doubt: `17:00`, `Tue 09:00` or `Jan 20`.
+pub fn soon(moment: Timestamp, now: Timestamp) -> String {
+    let seconds = moment.as_second() - now.as_second();
+    if seconds < 12 * HOUR {
+        local(moment, "%H:%M")
+    } else if seconds < 6 * DAY {
+        local(moment, "%a %H:%M")
+    } else {
+        day(moment)
+    }
+}
+
 fn local(moment: Timestamp, format: &str) -> String {
-    TimeZone::system()
-        .to_datetime(moment)
-        .strftime(format)
-        .to_string()
+    let local = TimeZone::system().to_datetime(moment);
+    local.strftime(format).to_string()
 }

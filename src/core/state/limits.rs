@@ -116,6 +116,12 @@ impl Limits {
         self == Self::default()
     }
 
+    /// When the latest of them was reported.
+    pub fn seen_at(self) -> Option<Timestamp> {
+        let each = [self.five_hour, self.seven_day, self.spend].into_iter();
+        each.flatten().map(|limit| limit.seen_at).max()
+    }
+
     /// Without the limits that have since been reset.
     pub fn current(self, now: Timestamp) -> Self {
         let running = |limit: Option<Limit>| limit.filter(|limit| now < limit.period.end);

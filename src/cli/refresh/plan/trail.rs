@@ -1,4 +1,4 @@
-//! The percents read so far in this period, for drawing how it went.
+//! The percents read so far in this cycle, for drawing how it went.
 
 use anyhow::Result;
 use cursor_usage::state::cache::Cache;
@@ -8,15 +8,25 @@ use cursor_usage::sys::paths::OwnFile;
 use cursor_usage::units::period::Period;
 use serde::{Deserialize, Serialize};
 
-/// One reading is kept for each of this many slices of the period.
+/// One reading is kept for each of this many slices of the cycle.
 const SLICES: f64 = 120.0;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct UsageHistory {
     account: Option<String>,
     period: Option<Period>,
-    /// The share of the period elapsed, and the percent used by then.
-    pub points: Vec<(f64, f64)>,
+    #[serde(rename = "points")]
+    pub total: Vec<Point>,
+    #[serde(default)]
+    pub named: Vec<Point>,
+}
+
+/// How much of a meter was used when so much of the cycle had passed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    /// From 0 to 1.
+    pub elapsed: f64,
+    pub pct: f64,
 }
 
 impl CacheFile for UsageHistory {
@@ -24,40 +34,37 @@ impl CacheFile for UsageHistory {
 }
 
 impl UsageHistory {
-    /// The trail that ends at the cache's reading.
+    /// The history that ends at the cache's reading.
     pub fn to(env: &Environment, cache: &Cache) -> Option<Self> {
         let reading = cache.reading.as_ref()?;
-        let (period, pct) = (reading.period?, reading.used_pct()?);
-        let same = |old: &Self| {
-            old.account == cache.account
-                && old.period.is_some_and(|p| p.contains(reading.fetched_at))
+        let period = reading.period?;
+        let is_this_cycle = |old: &Self| {
+            let has_the_reading = |period: Period| period.contains(reading.fetched_at);
+            old.account == cache.account && old.period.is_some_and(has_the_reading)
         };
-        let mut points = Self::load(env).filter(same).unwrap_or_default().points;
-        let share = period.share_elapsed(reading.fetched_at);
-        points.retain(|(earlier, _)| (earlier * SLICES).floor() < (share * SLICES).floor());
-        points.push((share, pct));
-        Some(Self {
-            account: cache.account.clone(),
-            period: Some(period),
-            points,
-        })
+        let mut history = Self::load(env).filter(is_this_cycle).unwrap_or_default();
+        history.account.clone_from(&cache.account);
+        history.period = Some(period);
+
+        let elapsed = period.share_elapsed(reading.fetched_at);
+        add(&mut history.total, elapsed, reading.used_pct()?);
+        if let Some(pct) = reading.named_pct() {
+            add(&mut history.named, elapsed, pct);
+        }
+        Some(history)
     }
 
+    /// Adds the cache's reading, unless it may be of the wrong kind of plan.
     pub fn extend(env: &Environment, cache: &Cache) -> Result<()> {
-        Self::to(env, cache).map_or(Ok(()), |trail| trail.save(env))
+        match Self::to(env, cache) {
+            Some(history) if !cache.partial => history.save(env),
+            _ => Ok(()),
+        }
     }
+}
 
-    /// The percent used at a share of the period, along straight lines between the readings.
-    pub fn pct_at(&self, share: f64) -> Option<f64> {
-        let next = self.points.iter().position(|(at, _)| share <= *at)?;
-        let ((x0, y0), (x1, y1)) = (
-            next.checked_sub(1).map_or((0.0, 0.0), |i| self.points[i]),
-            self.points[next],
-        );
-        Some(if x1 > x0 {
-            y0 + (y1 - y0) * (share - x0) / (x1 - x0)
-        } else {
-            y1
-        })
-    }
+fn add(points: &mut Vec<Point>, elapsed: f64, pct: f64) {
+    let slice = |elapsed: f64| (elapsed * SLICES).floor();
+    points.retain(|earlier| slice(earlier.elapsed) < slice(elapsed));
+    points.push(Point { elapsed, pct });
 }

@@ -129,10 +129,11 @@ impl Usage {
 
     /// The figures in one line.
     pub fn summary(&self) -> String {
-        match (&self.quota, &self.claude) {
-            (Some(quota), _) => self.summary_of_plan(quota),
-            (None, Some(claude)) => claude.summary(),
-            (None, None) => self.error.clone().unwrap_or_else(|| "no reading".into()),
+        match (&self.quota, &self.error, &self.claude) {
+            (Some(quota), ..) => self.summary_of_plan(quota),
+            (None, Some(error), _) => error.clone(),
+            (None, None, Some(claude)) => claude.summary(),
+            (None, None, None) => "no reading".into(),
         }
     }
 
