@@ -1,7 +1,6 @@
 //! A history summed into rows, as values that a terminal, a file or a tool can show.
 
 mod grouping;
-mod old;
 mod rows;
 pub mod timeline;
 
@@ -12,9 +11,8 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 pub use self::grouping::{Grouping, Step};
-pub use self::old::{History, Query, day};
 pub use self::rows::Row;
-use crate::analysis::history::{self, Selection};
+use crate::analysis::history::{History, Selection};
 use crate::cost::Summary;
 use crate::ledger::Skipped;
 
@@ -50,12 +48,7 @@ pub struct Subtotal {
 
 impl<'a> Report<'a> {
     /// `top` keeps so many rows of each host, and folds the rest into one.
-    pub fn of(
-        env: &Environment,
-        history: &'a history::History,
-        by: Grouping,
-        top: Option<usize>,
-    ) -> Self {
+    pub fn of(env: &Environment, history: &'a History, by: Grouping, top: Option<usize>) -> Self {
         let query = &history.query;
         let mut rows = Vec::new();
         let mut sources = Vec::new();
@@ -92,7 +85,7 @@ impl<'a> Report<'a> {
     }
 }
 
-fn add_titles(env: &Environment, history: &history::History, rows: &mut [Row]) {
+fn add_titles(env: &Environment, history: &History, rows: &mut [Row]) {
     let chats = rows
         .iter()
         .filter_map(|row| Some((row.source, row.chat_id()?)));
@@ -105,7 +98,7 @@ fn add_titles(env: &Environment, history: &history::History, rows: &mut [Row]) {
     }
 }
 
-fn totals(history: &history::History, sources: &[Subtotal]) -> Summary {
+fn totals(history: &History, sources: &[Subtotal]) -> Summary {
     let mut totals = match sources {
         [only] => only.summary.clone(),
         _ => Summary::of(&history.entries),
@@ -117,7 +110,7 @@ fn totals(history: &history::History, sources: &[Subtotal]) -> Summary {
     totals
 }
 
-fn basis(history: &history::History, sources: &[Subtotal]) -> String {
+fn basis(history: &History, sources: &[Subtotal]) -> String {
     match sources {
         [] => history.basis(history.query.source.unwrap_or(Host::Claude)),
         [only] => only.basis.clone(),

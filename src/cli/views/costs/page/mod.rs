@@ -44,13 +44,8 @@ pub fn render(
     let sections = report.sources.iter().zip(history.by_source());
     let sections =
         sections.map(|(part, (_, entries))| spending::of(env, history, part, entries, &rankings));
-    let limits = extras.budgets.as_ref().map(|budgets| {
-        let plan = history.plan.as_ref();
-        json!({
-            "plan": plan.and_then(|cache| limits::plan(env, cache, &query.zone)),
-            "budgets": budgets.as_ref().map(|all| limits::budgets(all, query.source)).ok(),
-        })
-    });
+    let cards = |budgets: &Result<Budgets>| limits::cards(env, history, budgets.as_ref().ok());
+    let limits = extras.budgets.as_ref().map(cards);
     let best = extras.suggestions.as_ref().and_then(Suggestions::best);
     let made = query.zone.to_datetime(env.now);
     let dates = captions::dates(history).unwrap_or("all history".into());
@@ -94,7 +89,7 @@ fn fill(mut page: Value) -> Result<String> {
     let mut engine = minijinja::Environment::new();
     engine.set_syntax(syntax);
     engine.set_auto_escape_callback(|_| AutoEscape::Html);
-    engine.add_template("limits.html", include_str!("cards.html.j2"))?;
+    engine.add_template("limits.html", limits::TEMPLATE)?;
     let page = minijinja::Value::from(Serde(&page));
     Ok(engine.render_named_str("report.html", include_str!("report.html.j2"), page)?)
 }
