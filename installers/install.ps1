@@ -48,8 +48,11 @@
         try {
             $response = $request.GetResponse()
             $reached = $response.ResponseUri
+            $promised = $response.ContentLength
             $response.GetResponseStream().CopyTo($content)
             $response.Close()
+            # 5.1 ends a download that was cut short without an error.
+            if ($content.Length -lt $promised) { throw 'It ended early.' }
         } catch {
             throw "could not download ${Name}: $($_.Exception.GetBaseException().Message) Nothing was changed, so check the connection and try again"
         }

@@ -11,7 +11,7 @@ usage() {
 Usage: install.sh [OPTIONS]
 
 Puts cursor-usage and its hook in ~/.local/bin, or in CURSOR_USAGE_INSTALL_DIR, then runs
-`cursor-usage install` with the options, such as --mcp or --host claude.
+`cursor-usage install` with the options, such as --mcp. That sets up each host that you use.
 TEXT
 }
 
@@ -24,6 +24,11 @@ has() {
     command -v "$1" >/dev/null
 }
 
+# Building OpenSSL takes half of a first build, and the system's gets security updates.
+has_system_openssl() {
+    [ "$(uname -s)" = Linux ] && pkg-config --atleast-version 1.1.1 openssl 2>/dev/null
+}
+
 need_build_tools() {
     missing=''
     cargo --version >/dev/null 2>&1 || missing="
@@ -32,9 +37,10 @@ need_build_tools() {
         xcode-select -p >/dev/null 2>&1 || missing="$missing
   cc: run xcode-select --install"
     else
-        tools=''
-        for tool in cc make perl; do
-            has $tool || tools="${tools:+$tools, }$tool"
+        tools='' needed='cc make perl'
+        ! has_system_openssl || needed=cc
+        for tool in $needed; do
+            has "$tool" || tools="${tools:+$tools, }$tool"
         done
         [ -z "$tools" ] || missing="$missing
   $tools: run sudo apt install build-essential perl (Fedora: sudo dnf install gcc make perl)"
@@ -47,9 +53,11 @@ build() (
     PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
     need_build_tools
     echo "Building cursor-usage. The first time, this takes several minutes."
-    cargo build --release --locked --manifest-path "$1" || fail "the build failed; nothing was changed"
+    set -- --release --locked --manifest-path "$1"
+    ! has_system_openssl || set -- "$@" --no-default-features
+    cargo build "$@" || fail "the build failed; nothing was changed"
     # Only cargo knows where its settings put the programs.
-    cargo run --quiet --release --locked --manifest-path "$1" -- update --copy-to "$folder"
+    cargo run --quiet "$@" -- update --copy-to "$folder"
 )
 
 find_target() {
@@ -162,6 +170,10 @@ advise_on_path() {
 main() {
     case ${1:-} in -h | --help) usage && return ;; esac
     [ -d "${HOME:-}" ] || fail "could not find your home folder; set HOME"
+    # sudo may keep the user's HOME, and the user could not write to what root makes there.
+    if [ "$(id -u 2>/dev/null)" = 0 ] && [ -z "$(find "$HOME/." -prune -user 0)" ]; then
+        fail "this is running as root, but $HOME belongs to another user; run it as that user, without sudo"
+    fi
     folder=${CURSOR_USAGE_INSTALL_DIR:-$HOME/.local/bin}
     case $folder in
         /*) ;;
@@ -181,7 +193,7 @@ main() {
 
     echo
     status=0
-    # `install` may offer to sign in, which needs the keyboard.
+    # `install` may ask a question, which needs the keyboard.
     if $piped && [ -t 1 ] && (: </dev/tty) 2>/dev/null; then
         "$folder/cursor-usage" install "$@" </dev/tty || status=$?
     else

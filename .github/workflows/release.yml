@@ -32,8 +32,22 @@ jobs:
     needs: version
     uses: ./.github/workflows/test.yml
 
-  build:
+  # Made once, since a program that is built for another processor cannot print it.
+  manual:
     needs: version
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install 1.95.0 --profile minimal
+      - run: cargo +1.95.0 run --locked --no-default-features -- completions man >cursor-usage.1
+      - uses: actions/upload-artifact@v7
+        with:
+          name: manual
+          path: cursor-usage.1
+          if-no-files-found: error
+
+  build:
+    needs: manual
     strategy:
       matrix:
         include:
@@ -66,10 +80,14 @@ jobs:
         env:
           PROGRAMS_UNDER_TEST: ${{ github.workspace }}/target/${{ matrix.target }}/release
       - run: scripts/check-size.sh "target/$TARGET/release"
-      - run: scripts/package.sh programs dist "$TARGET" "target/$TARGET/release"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
-          name: ${{ matrix.target }}
+          name: manual
+          path: manual
+      - run: scripts/package.sh programs dist "$TARGET" "target/$TARGET/release" manual/cursor-usage.1
+      - uses: actions/upload-artifact@v7
+        with:
+          name: programs-${{ matrix.target }}
           path: dist
           if-no-files-found: error
 
@@ -80,8 +98,9 @@ jobs:
       contents: write
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
+          pattern: programs-*
           path: dist
           merge-multiple: true
       - run: scripts/package.sh installers dist "$GITHUB_REPOSITORY"

@@ -1,20 +1,29 @@
+//! `cursor-usage uninstall`.
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
 
-use crate::setup::install::purge::purge;
 use crate::setup::install::{self, Target};
-use crate::sys::paths::short_path;
-use crate::views;
-use crate::views::terminal::{self, heading, print, wrap};
+use crate::setup::purge::Purge;
+use crate::setup::{changes, host_settings};
+use crate::views::install::Leaving;
+use crate::views::{self, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  cursor-usage uninstall                    Take it out of each host, and keep your history
+  cursor-usage uninstall --project .        Take it out of this project's files
+  cursor-usage uninstall --purge --dry-run  List each file that --purge would delete";
 
 /// Take out what install added
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Uninstall {
-    /// The program to remove it from [default: cursor, or with --purge both]
+    /// The program to remove it from [default: each one]
     #[arg(long, value_parser = super::host(), ignore_case = true)]
     host: Option<Host>,
     /// Remove it from this project's shared files, not your own
@@ -23,65 +32,44 @@ pub struct Uninstall {
     /// Also delete your settings, login, templates, ledger and backups
     #[arg(long, conflicts_with = "project")]
     purge: bool,
-    /// Show the changes as a diff and write nothing
+    /// Show what would be removed, and write nothing
     #[arg(long)]
     dry_run: bool,
 }
 
 impl Uninstall {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
-        let target = |host| Target {
-            env,
-            host,
-            project: self.project.as_deref(),
+        let (targets, others): (Vec<_>, Vec<_>) =
+            Target::all(env, &Host::ALL, self.project.as_deref())
+                .into_iter()
+                .partition(|target| self.host.is_none_or(|named| named == target.host));
+        let mut still_installed = Vec::from_iter(
+            others
+                .into_iter()
+                .filter(install::is_installed)
+                .map(|target| target.host),
+        );
+        still_installed.dedup();
+        let still_applied = host_settings::applied(env);
+
+        let mut changes = install::removal(env, &targets);
+        if !self.dry_run && !changes.is_empty() {
+            changes = changes::apply(env, || Ok(install::removal(env, &targets)))?;
+        }
+        // The receipts are still needed for a file that could not be edited.
+        let purges = self.purge && changes.failures.is_empty();
+        let leaving = Leaving {
+            purge: purges.then(|| Purge::find(env)),
+            still_installed,
+            still_applied,
         };
-        let chosen = |host: &Host| {
-            self.host
-                .map_or(self.purge || *host == Host::Cursor, |named| named == *host)
-        };
-        let targets: Vec<_> = Host::ALL.into_iter().filter(chosen).map(target).collect();
-        let (width, folder) = (terminal::width(env), short_path(env, &env.folder));
-        let mut changes = install::removal(env, &targets)?;
         if self.dry_run {
-            changes.notes.extend(
-                self.purge
-                    .then(|| format!("Our files in {folder} would be deleted.")),
-            );
-            print(&views::changes::diff(env, &changes))?;
-            return Ok(ExitCode::SUCCESS);
-        }
-        if !changes.files.is_empty() {
-            changes = install::apply(env, || install::removal(env, &targets))?;
-        }
-        let mut closing =
-            format!("Your settings and history stay in {folder}; --purge deletes them.");
-        if self.purge {
-            purge(env)?;
-            changes
-                .files
-                .iter_mut()
-                .for_each(|change| change.backup = None);
-            closing = format!("Our files in {folder} are deleted. The two programs remain.");
-        }
-        for host in Host::ALL
-            .into_iter()
-            .filter(|host| install::is_installed(&target(*host)))
-        {
-            closing += &format!(
-                " It is still installed for {host}: see --host {}.",
-                host.key()
-            );
-        }
-        let title = if changes.files.is_empty() {
-            "Nothing to uninstall"
+            terminal::print(&views::install::uninstall_dry_run(env, &changes, &leaving))?;
         } else {
-            "Uninstalled"
-        };
-        print(
-            &(heading(title, width)
-                + &views::changes::done(env, &changes)
-                + &wrap(&closing, 2, width)),
-        )?;
+            leaving.purge.iter().try_for_each(Purge::delete)?;
+            terminal::print(&views::install::uninstalled(env, &changes, &leaving))?;
+        }
+        ensure!(changes.failures.is_empty(), changes.failures.join("\n"));
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,79 +1,76 @@
-//! What `install` and `uninstall` did, or would do.
+//! Changes to a host's files: those that were made, or those that a dry run would make.
 
+use anstyle::Style;
 use cursor_usage::sys::environment::Environment;
-use similar::TextDiff;
 
-use super::terminal::{self, ACCENT, BAD, DIM, GOOD, printable_lines, wrap};
-use crate::setup::install::changes::{Change, Changes};
+use super::terminal::{self, BAD, DIM, GOOD, printable_lines, wrap};
+use crate::setup::changes::{Change, Changes};
 use crate::sys::paths::short_path;
 
+pub const NOTHING_WRITTEN: &str = "This was a dry run: nothing was written.";
+
 pub fn done(env: &Environment, changes: &Changes) -> String {
-    let line = |change: &Change| {
+    let mut text = String::new();
+    for change in &changes.files {
         let verb = match (&change.before, &change.after) {
             (None, _) => "created",
             (_, None) => "removed",
             _ => "changed",
         };
-        let backup = change
-            .backup
-            .as_ref()
-            .map(|path| format!("          {DIM}backup: {}{DIM:#}\n", short_path(env, path)));
-        let (path, what) = (short_path(env, &change.path), &change.what);
-        format!(
-            "  {GOOD}{verb}{GOOD:#} {path} {DIM}({what}){DIM:#}\n{}",
-            backup.unwrap_or_default()
-        )
-    };
-    changes.files.iter().map(line).collect::<String>() + &notes(env, changes)
+        let path = short_path(env, &change.path);
+        text += &format!(
+            "  {GOOD}{verb}{GOOD:#} {path} {DIM}({}){DIM:#}\n",
+            change.what
+        );
+        if let Some(backup) = change.backup.as_ref().filter(|backup| backup.exists()) {
+            text += &format!(
+                "          {DIM}backup: {}{DIM:#}\n",
+                short_path(env, backup)
+            );
+        }
+    }
+    text + &notes(env, changes)
 }
 
+/// A whole dry run.
 pub fn diff(env: &Environment, changes: &Changes) -> String {
-    let mut text = String::new();
-    for Change {
-        path,
-        before,
-        after,
-        ..
-    } in &changes.files
-    {
-        let name = |side: &Option<String>| {
-            side.as_ref()
-                .map_or("/dev/null".into(), |_| short_path(env, path))
-        };
-        let (old, new) = (
-            before.as_deref().unwrap_or_default(),
-            after.as_deref().unwrap_or_default(),
-        );
-        // Neighbouring lines of a server list often hold keys.
-        let context = if path.to_string_lossy().ends_with("hooks.json") {
-            3
-        } else {
-            0
-        };
-        let diff = TextDiff::from_lines(old, new);
-        let diff = diff
-            .unified_diff()
-            .context_radius(context)
-            .header(&name(before), &name(after))
-            .to_string();
-        for line in printable_lines(&diff).lines() {
-            let style = match line.as_bytes().first() {
-                Some(b'+') => GOOD,
-                Some(b'-') => BAD,
-                Some(b'@') => ACCENT,
-                _ => Default::default(),
-            };
-            text += &format!("{style}{line}{style:#}\n");
-        }
-        text += "\n";
-    }
-    text + &notes(env, changes) + "This was a dry run: nothing was written."
+    planned(env, changes) + NOTHING_WRITTEN
+}
+
+/// What would be added and removed.
+pub fn planned(env: &Environment, changes: &Changes) -> String {
+    let files = changes.files.iter().map(|change| file(env, change));
+    String::from_iter(files) + &notes(env, changes)
+}
+
+fn file(env: &Environment, change: &Change) -> String {
+    let name = |side: &Option<String>| match side {
+        Some(_) => short_path(env, &change.path),
+        None => "/dev/null".into(),
+    };
+    let difference = change.difference();
+    [
+        marked("--- ", &name(&change.before), BAD),
+        marked("+++ ", &name(&change.after), GOOD),
+        marked("-", &difference.removed, BAD),
+        marked("+", &difference.added, GOOD),
+        "\n".into(),
+    ]
+    .concat()
+}
+
+fn marked(mark: &str, text: &str, style: Style) -> String {
+    printable_lines(text)
+        .lines()
+        .map(|line| format!("{style}{mark}{line}{style:#}\n"))
+        .collect()
 }
 
 fn notes(env: &Environment, changes: &Changes) -> String {
+    let width = terminal::width(env);
     changes
         .notes
         .iter()
-        .map(|note| wrap(note, 2, terminal::width(env)))
+        .map(|note| wrap(note, 2, width))
         .collect()
 }

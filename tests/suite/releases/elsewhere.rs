@@ -21,7 +21,7 @@ fn installed_programs_do_the_main_job() {
     let [cli, hook] = NAMES.map(|name| folder.join(format!("{name}{EXE_SUFFIX}")));
     let cli = |arguments: &[&str]| run(cursor.command(&cli).args(arguments), b"");
 
-    cli(&["install"]).ok();
+    cli(&["install", "--host", "cursor"]).ok();
     cli(&["config", "set", "verbose", "on"]).ok();
     let entry = cursor.read_json(".cursor/hooks.json")["hooks"][PROMPT][0]["command"].clone();
     let event = cursor.event(PROMPT, "chat").to_string();

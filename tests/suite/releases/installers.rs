@@ -28,10 +28,6 @@ impl Installer {
 
     fn installs_and_survives_broken_releases(&self) {
         let mut home = Home::new();
-        // Windows gives these to every program, and PowerShell needs them.
-        for name in ["PATHEXT", "PROCESSOR_IDENTIFIER"] {
-            std::env::var_os(name).map(|value| home.set(name, value));
-        }
         let folder = home.path(BIN);
         home.set("CURSOR_USAGE_INSTALL_DIR", &folder)
             .set("CURSOR_USAGE_UPDATE_URL", "");

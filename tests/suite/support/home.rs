@@ -47,7 +47,14 @@ impl Home {
         if cfg!(unix) {
             home.set("PATH", "/usr/bin:/bin");
         }
-        for name in ["SystemRoot", "TEMP", "TMP"] {
+        // Windows gives these to every program, and PowerShell runs none without them.
+        for name in [
+            "SystemRoot",
+            "TEMP",
+            "TMP",
+            "PATHEXT",
+            "PROCESSOR_IDENTIFIER",
+        ] {
             std::env::var_os(name).map(|value| home.set(name, value));
         }
         home

@@ -1,6 +1,7 @@
 //! Changes to a host's files. All are worked out and checked first, so that a dry run can show
 //! them and a file that must be refused stops everything. [`apply`] then makes them.
 
+pub mod difference;
 mod receipt;
 pub mod setting;
 mod shared;
@@ -18,6 +19,7 @@ use cursor_usage::sys::fingerprint::fingerprint;
 use self::receipt::Receipt;
 pub use self::shared::SharedFile;
 pub use self::writing::apply;
+use crate::sys::document::Document;
 use crate::sys::paths::short_path;
 
 pub struct Changes<'a> {
@@ -29,6 +31,8 @@ pub struct Changes<'a> {
     pub leftovers: Vec<PathBuf>,
     /// Sentences for the user.
     pub notes: Vec<String>,
+    /// Why something of ours could not be taken out.
+    pub failures: Vec<String>,
 }
 
 pub struct Change {
@@ -70,6 +74,7 @@ impl<'a> Changes<'a> {
             settings: Vec::new(),
             leftovers: Vec::new(),
             notes: Vec::new(),
+            failures: Vec::new(),
         }
     }
 
@@ -84,17 +89,17 @@ impl<'a> Changes<'a> {
         }
     }
 
-    /// The text that the file will have.
-    pub fn text_after(&self, file: &SharedFile) -> Result<Option<String>> {
+    /// The file as it will be.
+    pub fn document_after(&self, file: &SharedFile) -> Result<Document> {
         match self.files.iter().find(|change| change.path == file.path) {
-            Some(change) => Ok(change.after.clone()),
-            None => file.read(),
+            Some(change) => file.parse(change.after.as_deref()),
+            None => file.open(),
         }
     }
 
     /// Writes a file that is wholly ours, unless the user has edited it.
     pub fn write_own(&mut self, path: &Path, what: &str, content: &str) -> Result<()> {
-        let before = read(path)?;
+        let before = read(path, CONFIG_LIMIT)?;
         let mut receipt = Receipt::load(self.env, path);
         let version = version_of(content);
         if let Some(text) = &before {
@@ -120,7 +125,7 @@ impl<'a> Changes<'a> {
     /// Deletes a file that is wholly ours, unless the user has edited it. `content` is what this
     /// version would write, which is known without a receipt.
     pub fn remove_own(&mut self, path: &Path, what: &str, content: &str) -> Result<()> {
-        let Some(text) = read(path)? else {
+        let Some(text) = read(path, CONFIG_LIMIT)? else {
             return Ok(());
         };
         let version = version_of(&text);
@@ -133,7 +138,7 @@ impl<'a> Changes<'a> {
     }
 
     pub fn remove_predecessors(&mut self, path: &Path, what: &str) -> Result<()> {
-        let before = read(path)?;
+        let before = read(path, CONFIG_LIMIT)?;
         self.push(Change::deletion(path, what, before, Owner::Predecessor))
     }
 
@@ -178,16 +183,12 @@ impl Change {
     }
 }
 
-pub fn is_read_only(path: &Path) -> bool {
+fn is_read_only(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly())
 }
 
 /// The exact text, with its byte order mark. The hosts read nothing but UTF-8.
-pub fn read(path: &Path) -> Result<Option<String>> {
-    read_within(path, CONFIG_LIMIT)
-}
-
-fn read_within(path: &Path, limit: u64) -> Result<Option<String>> {
+fn read(path: &Path, limit: u64) -> Result<Option<String>> {
     let text = files::read_bytes(path, limit)?
         .map(String::from_utf8)
         .transpose();

@@ -60,7 +60,7 @@ impl Original {
             fingerprint_when_undone: None,
         };
         let document = file.parse(Some(edited))?;
-        undo(&document, &original.value(file));
+        undo(&document, &file.value_of(original.text.as_deref()));
         original.fingerprint_when_undone = Some(fingerprint(&document.text()));
         Ok(original)
     }
@@ -69,7 +69,7 @@ impl Original {
     pub fn restore(&self, file: &SharedFile, current: &str, undo: Undo) -> Result<Option<String>> {
         let document = file.parse(Some(current))?;
         let untouched = document.text();
-        undo(&document, &self.value(file));
+        undo(&document, &file.value_of(self.text.as_deref()));
         let undone = document.text();
         Ok(if undone == untouched {
             Some(current.into())
@@ -78,11 +78,6 @@ impl Original {
         } else {
             Some(undone)
         })
-    }
-
-    fn value(&self, file: &SharedFile) -> Value {
-        let document = file.parse(self.text.as_deref());
-        document.map_or(Value::Null, |document| document.value())
     }
 }
 

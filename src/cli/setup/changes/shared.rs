@@ -12,7 +12,7 @@ use cursor_usage::sys::programs::CLI;
 use serde_json::Value;
 
 use super::receipt::{Original, Receipt};
-use super::{Change, Changes, Direction, Owner, read_within, setting};
+use super::{Change, Changes, Direction, Owner, read, setting};
 use crate::refresh::pruning;
 use crate::sys::document::{Dialect, Document};
 
@@ -39,7 +39,7 @@ impl SharedFile {
     }
 
     pub fn read(&self) -> Result<Option<String>> {
-        read_within(&self.path, self.size_limit)
+        read(&self.path, self.size_limit)
     }
 
     /// A missing file counts as an empty object.
@@ -49,6 +49,11 @@ impl SharedFile {
 
     pub fn parse(&self, text: Option<&str>) -> Result<Document> {
         Document::parse(text.unwrap_or_default(), &self.path, self.dialect)
+    }
+
+    pub(super) fn value_of(&self, text: Option<&str>) -> Value {
+        let document = self.parse(text);
+        document.map_or(Value::Null, |document| document.value())
     }
 
     /// Whether our name is anywhere in it. This works on a file that is broken or of any size.
@@ -64,12 +69,12 @@ pub(super) struct Draft {
 }
 
 impl Changes<'_> {
-    /// Adds our entries.
+    /// Adds our entries. `add` is also given the file's value before we first touched it.
     pub fn merge(
         &mut self,
         file: &SharedFile,
         what: &str,
-        add: impl FnOnce(&Document) -> Result<()>,
+        add: impl FnOnce(&Document, &Value) -> Result<()>,
     ) -> Result<()> {
         self.clear_and_merge(file, what, |_| Ok(()), add)
     }
@@ -80,7 +85,7 @@ impl Changes<'_> {
         file: &SharedFile,
         what: &str,
         clear: impl FnOnce(&Document) -> Result<()>,
-        add: impl FnOnce(&Document) -> Result<()>,
+        add: impl FnOnce(&Document, &Value) -> Result<()>,
     ) -> Result<()> {
         self.edit(file, what, Direction::Adding, |draft| {
             let document = file.parse(draft.text.as_deref())?;
@@ -90,7 +95,7 @@ impl Changes<'_> {
                 draft.text = Some(document.text());
             }
             let original = draft.without_entries(file)?;
-            add(&document)?;
+            add(&document, &file.value_of(original.as_deref()))?;
             let merged = document.text();
             if merged != untouched {
                 draft.receipt.before_entries =

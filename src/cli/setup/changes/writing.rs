@@ -12,7 +12,7 @@ use cursor_usage::sys::fingerprint::fingerprint;
 use cursor_usage::sys::paths::{Lock, OwnFolder};
 
 use super::receipt::Receipt;
-use super::{Change, Changes, Direction, Owner, read_within};
+use super::{Change, Changes, Direction, Owner, read};
 use crate::refresh::pruning;
 use crate::sys::settings::store;
 
@@ -72,7 +72,7 @@ impl Changes<'_> {
     fn commit(&self, staged: Vec<Option<Staged>>) -> Result<bool> {
         let mut our_folders = Vec::new();
         for (change, staged) in self.files.iter().zip(staged) {
-            if read_within(&change.path, u64::MAX)? != change.before {
+            if read(&change.path, u64::MAX)? != change.before {
                 return Ok(false);
             }
             match staged {

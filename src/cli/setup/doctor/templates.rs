@@ -9,8 +9,8 @@ use cursor_usage::templates::{Context, Lookup, Renderer, Template};
 use minijinja::Value;
 use serde::Serialize;
 
-use crate::analysis::preview::rehearsal::Simulation;
 use crate::analysis::preview::samples::Sample;
+use crate::analysis::preview::simulation::Simulation;
 
 const UNKNOWN_SHOWN: usize = 50;
 
@@ -76,8 +76,8 @@ fn contexts(
         ..settings.clone()
     };
     let of_sample = |&sample: &Sample| {
-        let rehearsal = Simulation::of_sample(sample, env.now, &settings, None);
-        rehearsal
+        let simulation = Simulation::of_sample(sample, env.now, &settings, None);
+        simulation
             .contexts(renderer, template)
             .into_iter()
             .map(move |context| (sample, context))

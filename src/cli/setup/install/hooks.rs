@@ -1,149 +1,177 @@
-//! Our entries among a host's hooks.
+//! Which events get an entry of ours, and bringing a host's file into line with that.
 
 use anyhow::Result;
-use cursor_usage::hosts::Host;
+use cursor_usage::hosts::{Event, Host, HostEvent, Installed};
+use cursor_usage::settings::{Layers, McpVariables};
 use cursor_usage::sys::environment::Platform;
 use cursor_usage::sys::programs::HOOK;
-use jsonc_parser::cst::{CstArray, CstObject, CstObjectProp};
 use serde_json::{Value, json};
 
-use super::Target;
-use crate::sys::document::{self, Document, member, objects};
+use super::entry::{self, Entry, IF_PRESENT};
+use super::{Target, claude, cursor};
+use crate::sys::document::{self, Document, member};
 use crate::sys::shell;
 
-/// The entries to merge, by event. On Windows each run costs a second of PowerShell, also where
-/// Cursor runs Claude Code's hooks, so the one after every tool must be asked for.
-pub fn wanted(target: &Target, every_tool: bool) -> Vec<(String, Value)> {
-    let entries = match target.host {
-        Host::Cursor => include_str!("../../../../hooks/cursor.json"),
-        Host::Claude => include_str!("../../../../hooks/claude.json"),
-    };
-    let entries: Value = serde_json::from_str(entries).unwrap_or_default();
-    let slow = target.env.platform == Platform::Windows && !every_tool;
-    (entries["hooks"].as_object().into_iter().flatten())
-        .filter(|(event, _)| !slow || !event.eq_ignore_ascii_case("postToolUse"))
-        .map(|(event, list)| (event.clone(), list[0].clone()))
-        .collect()
+/// The time that a host gives each run of the hook.
+pub const TIMEOUT_SECONDS: u64 = 5;
+/// Marks a slow entry that only a budget asked for, so that it can go when the budget does.
+const FOR_BUDGET: &str = "--for-budget";
+
+/// What decides which events are wanted.
+pub struct Needs {
+    host: Host,
+    /// On Windows the user must ask for this.
+    every_step: bool,
+    budget: bool,
+    enforced_budget: bool,
+    /// The host is too old to be told of its newer events.
+    pub old_host: bool,
 }
 
-pub fn add(document: &Document, target: &Target, every_tool: bool) -> Result<()> {
+impl Needs {
+    /// `every_tool` is the flag. An entry that shows it was given before counts as well.
+    pub fn of(target: &Target, document: &Document, every_tool: bool) -> Self {
+        let (settings, _) = Layers::load(target.env, McpVariables::default()).settings();
+        // A project's file is shared, so one person's budgets have no say in it.
+        let budgets = settings
+            .budgets
+            .iter()
+            .filter(|budget| budget.source == target.host && target.project.is_none());
+        let asked_before = Entry::ours(document)
+            .iter()
+            .any(|entry| is_each_step(target.host, entry) && !is_for_budget(entry));
+        Self {
+            host: target.host,
+            every_step: target.env.platform != Platform::Windows || every_tool || asked_before,
+            budget: budgets.clone().next().is_some(),
+            enforced_budget: budgets.clone().any(|budget| budget.enforce),
+            old_host: match target.host {
+                Host::Cursor => false,
+                Host::Claude => claude::is_too_old(target.env),
+            },
+        }
+    }
+
+    pub fn runs_each_step(&self) -> bool {
+        self.every_step || self.budget
+    }
+
+    fn wants(&self, event: &HostEvent) -> bool {
+        if self.old_host && claude::NEWER_EVENTS.contains(&event.name) {
+            return false;
+        }
+        match event.installed {
+            Installed::Always => true,
+            Installed::EveryStep => self.runs_each_step(),
+            Installed::WithBudget => self.budget,
+            Installed::WithEnforcedBudget => self.enforced_budget,
+            // An old host has only the older event for a step.
+            Installed::Never => self.old_host && self.runs_each_step(),
+        }
+    }
+
+    /// The wanted events that have no entry of ours.
+    pub fn missing(&self, document: &Document) -> Vec<&'static HostEvent> {
+        let ours = Entry::ours(document);
+        let has_entry = |event: &HostEvent| ours.iter().any(|entry| entry.event == event.name);
+        let events = self.host.events().iter();
+        Vec::from_iter(events.filter(|event| self.wants(event) && !has_entry(event)))
+    }
+
+    /// Whether this entry of ours should go.
+    pub fn is_outdated(&self, entry: &Entry) -> bool {
+        let is_unwanted = event_of(self.host, entry).is_some_and(|event| !self.wants(event));
+        // It comes back without the mark.
+        let is_now_asked_for = self.every_step && is_for_budget(entry);
+        entry.is_wholly_ours() && (is_unwanted || is_now_asked_for)
+    }
+}
+
+/// Points our entries at this copy of the hook, and adds and removes what the needs say.
+pub fn install(document: &Document, before: &Value, target: &Target, needs: &Needs) -> Result<()> {
     let hook = target.program(HOOK)?;
-    // Cursor rejects a file without it.
-    if target.host == Host::Cursor && document.root().get("version").is_none() {
-        document
-            .root()
-            .insert(0, "version", document::input(&json!(1)));
-    }
-    let events = document.object(&document.root(), "hooks")?;
-    for (_, entry) in ours(document) {
-        repoint(&entry, target, &hook);
-    }
-    for (event, mut entry) in wanted(target, every_tool) {
-        let list = document.list(&events, &event)?;
-        if entries(list.clone()).iter().any(is_ours) {
-            continue;
+    for entry in Entry::ours(document) {
+        let is_bare = [HOOK, IF_PRESENT].contains(&entry.command().as_str());
+        if target.project.is_some() && is_bare && !entry.needs_no_shell() {
+            entry.set_command(&command(target, &hook));
+        } else if entry.command() != IF_PRESENT {
+            entry.point_at(&hook, target.shell(), target);
         }
-        let handler = if target.host == Host::Claude {
-            &mut entry["hooks"][0]
-        } else {
-            &mut entry
+    }
+    update(document, before, target, needs, &hook)
+}
+
+/// Adds and removes what the needs say. New entries run the program at `hook`.
+pub fn update(
+    document: &Document,
+    before: &Value,
+    target: &Target,
+    needs: &Needs,
+    hook: &str,
+) -> Result<()> {
+    document.object(&document.root(), "hooks")?;
+    // The user's edits to an entry for each step carry over to the event that takes its place.
+    let replaced = Entry::ours(document).into_iter().find(|entry| {
+        needs.is_outdated(entry) && is_each_step(target.host, entry) && !is_for_budget(entry)
+    });
+    let replaced = replaced.and_then(|entry| entry.object.to_serde_value());
+    entry::remove(document, before, |entry| needs.is_outdated(entry));
+
+    for event in needs.missing(document) {
+        let is_step = comes_with_each_step(event);
+        let handler = match &replaced {
+            Some(handler) if is_step => handler.clone(),
+            _ => handler(target, hook, is_step && !needs.every_step),
         };
-        if (target.host, target.env.platform) == (Host::Claude, Platform::Windows) {
-            // With `args` there is no shell, and no quoting suits both that Claude Code may pick.
-            (handler["command"], handler["args"]) = (json!(hook), json!([]));
-        } else {
-            handler["command"] = shell::quote(&hook, target.shell()).into();
-        }
-        list.append(document::input(&entry));
+        let item = match target.host {
+            Host::Cursor => cursor::hook_item(handler),
+            Host::Claude => claude::hook_item(handler),
+        };
+        let events = document.object(&document.root(), "hooks")?;
+        let list = document.list(&events, event.name)?;
+        list.append(document::input(&item));
     }
     Ok(())
 }
 
-/// Changes the program's path and nothing else, so that the user's edits stay.
-pub fn repoint(entry: &CstObject, target: &Target, path: &str) {
-    let command = command(entry);
-    let (written, range, replacement) = match shell::program(&command) {
-        _ if entry.get("args").is_some() => (command.clone(), 0..command.len(), path.into()),
-        Some(word) => (word.text, word.range, shell::quote(path, target.shell())),
-        None => return,
+fn handler(target: &Target, hook: &str, for_budget: bool) -> Value {
+    let arguments: &[&str] = if for_budget { &[FOR_BUDGET] } else { &[] };
+    let takes_args = match target.host {
+        Host::Cursor => false,
+        // With `args` there is no shell to start, which is slow there.
+        Host::Claude => target.env.platform == Platform::Windows,
     };
-    if !shell::leads_to(&written, path, &target.env.home) {
-        let mut command = command;
-        command.replace_range(range, &replacement);
-        document::set(entry, "command", &command.into());
+    if takes_args {
+        return json!({"command": hook, "args": arguments, "timeout": TIMEOUT_SECONDS});
     }
+    let command = [&[command(target, hook).as_str()], arguments]
+        .concat()
+        .join(" ");
+    json!({"command": command, "timeout": TIMEOUT_SECONDS})
 }
 
-/// Removes the entries that match, then each container that this emptied unless `before` had it.
-pub fn remove(document: &Document, before: &Value, matches: impl Fn(&CstObject) -> bool) -> bool {
-    let mut removed = false;
-    while let Some((event, entry)) = all(document).into_iter().find(|(_, entry)| matches(entry)) {
-        let group = entry.ancestors().find_map(|outer| outer.as_object());
-        let alone = |group: &CstObject| {
-            let list = group
-                .array_value("hooks")
-                .map(|list| list.children())
-                .unwrap_or_default();
-            list.iter()
-                .filter(|part| part.is_comment() || !(part.is_trivia() || part.is_token()))
-                .count()
-                == 1
-        };
-        document.remove(group.filter(alone).unwrap_or(entry).into());
-        if before["hooks"].get(&event).is_none() {
-            document.remove_if_bare(&["hooks", &event]);
-        }
-        removed = true;
-    }
-    removed
-}
-
-/// Each of our entries with its event.
-pub fn ours(document: &Document) -> Vec<(String, CstObject)> {
-    all(document)
-        .into_iter()
-        .filter(|(_, entry)| is_ours(entry))
-        .collect()
-}
-
-pub fn all(document: &Document) -> Vec<(String, CstObject)> {
-    let events = document
-        .root()
-        .object_value("hooks")
-        .map(|events| events.properties());
-    let of_event = |event: CstObjectProp| {
-        let name = event.decoded_name().unwrap_or_default();
-        event
-            .array_value()
-            .into_iter()
-            .flat_map(entries)
-            .map(move |entry| (name.clone(), entry))
-    };
-    events.into_iter().flatten().flat_map(of_event).collect()
-}
-
-/// Cursor's lists are flat; Claude Code's hold groups.
-fn entries(list: CstArray) -> Vec<CstObject> {
-    let inside = |item: CstObject| {
-        item.array_value("hooks")
-            .map_or(vec![item], |group| objects(Some(group)))
-    };
-    objects(Some(list)).into_iter().flat_map(inside).collect()
-}
-
-pub fn is_ours(entry: &CstObject) -> bool {
-    program(entry).is_some_and(|program| shell::is_program(&program, HOOK))
-}
-
-pub fn program(entry: &CstObject) -> Option<String> {
-    let command = command(entry);
-    if entry.get("args").is_some() {
-        Some(command)
+fn command(target: &Target, hook: &str) -> String {
+    // PowerShell has no form that is silent and also takes the payload.
+    if target.project.is_some() && target.env.platform != Platform::Windows {
+        IF_PRESENT.into()
     } else {
-        shell::program(&command).map(|word| word.text)
+        shell::quote(hook, target.shell())
     }
 }
 
-pub fn command(entry: &CstObject) -> String {
-    member(entry, "command").as_str().unwrap_or_default().into()
+fn event_of(host: Host, entry: &Entry) -> Option<&'static HostEvent> {
+    host.events().iter().find(|event| event.name == entry.event)
+}
+
+fn is_each_step(host: Host, entry: &Entry) -> bool {
+    event_of(host, entry).is_some_and(comes_with_each_step)
+}
+
+/// The event that `--every-tool` asks for, or its older form.
+fn comes_with_each_step(event: &HostEvent) -> bool {
+    event.event == Event::Step && event.installed != Installed::WithBudget
+}
+
+fn is_for_budget(entry: &Entry) -> bool {
+    entry.command().ends_with(FOR_BUDGET) || member(&entry.object, "args")[0] == FOR_BUDGET
 }

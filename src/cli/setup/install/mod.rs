@@ -1,209 +1,159 @@
 //! Working out what `install` and `uninstall` change in a host's configuration.
+//!
+//! What differs between the hosts is in `cursor.rs` and `claude.rs`.
 
+pub mod claude;
+pub mod cursor;
+pub mod entry;
 pub mod hooks;
-pub mod loader;
 pub mod predecessor;
-pub mod purge;
-pub mod rule;
 pub mod server;
-mod status_line;
+pub mod status_line;
 mod target;
 
 use anyhow::Result;
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
-use cursor_usage::sys::files;
 use cursor_usage::sys::programs::HOOK;
-use serde_json::Value;
 
+use self::entry::Entry;
+use self::hooks::Needs;
 pub use self::target::Target;
-pub use super::changes::{self, apply};
-use super::changes::{Changes, SharedFile};
-use crate::sys::document::{Dialect, Document};
+use super::changes::{self, Changes, SharedFile};
+use super::loaders;
+use crate::refresh::hosts::in_use;
 use crate::sys::paths::short_path;
-use crate::sys::server_entry;
+use crate::sys::shell;
 
 #[derive(Clone, Copy)]
 pub struct Options {
     pub mcp: bool,
     pub every_tool: bool,
-    /// `None` where the plan is not known.
-    pub enterprise: Option<bool>,
+    pub wrap_status_line: bool,
 }
 
-/// `settings.json` of each Claude Code configuration folder.
-pub fn claude_settings(env: &Environment) -> Vec<SharedFile> {
-    vec![hooks_file(&Target::user(env, Host::Claude))]
-}
-
-/// Brings the installed entries into line with the budgets, and says what that changed.
-pub fn follow_budgets(_env: &Environment) -> Result<Vec<String>> {
-    // No entry depends on a budget yet.
-    Ok(Vec::new())
+/// The host that was named, else each one in use, else Cursor.
+pub fn hosts(env: &Environment, named: Option<Host>) -> Vec<Host> {
+    let hosts = named.map_or_else(|| in_use(env), |host| vec![host]);
+    if hosts.is_empty() {
+        vec![Host::Cursor]
+    } else {
+        hosts
+    }
 }
 
 pub fn installation<'a>(target: &Target<'a>, options: Options) -> Result<Changes<'a>> {
     let mut changes = Changes::new(target.env);
-    let (cursor, for_user) = (target.host == Host::Cursor, target.project.is_none());
-    let (mut old_hook, mut status_line) = (false, true);
-    let hooks_file = hooks_file(target);
-    changes.clear_and_merge(
-        &hooks_file,
-        if !cursor && for_user {
-            "hooks, status line"
-        } else {
-            "hooks"
-        },
-        |document| {
-            old_hook = cursor && hooks::remove(document, &Value::Null, predecessor::is_hook);
-            Ok(())
-        },
-        |document| {
-            hooks::add(document, target, options.every_tool)?;
-            if !cursor && for_user {
-                status_line = status_line::add(document, target)?;
-            }
-            Ok(())
-        },
-    )?;
-    if old_hook {
-        changes
-            .notes
-            .push("Replaced cursor-usage-optimizer's hook with ours.".into());
-        predecessor::remove_scripts(&mut changes, target)?;
+    match target.host {
+        Host::Cursor => cursor::install(&mut changes, target, options)?,
+        Host::Claude => claude::install(&mut changes, target, options)?,
     }
-    add_server(&mut changes, target, options.mcp)?;
-    rule::place(&mut changes, target, Some(options))?;
-
-    if cursor {
-        predecessor::remove_rule(&mut changes, target)?;
-        // The file exists only where Cursor's CLI is in use.
-        if let Some(file) = cli_config(target).filter(|file| file.path.exists()) {
-            let add = |document: &Document| {
-                status_line::add(document, target).map(|ours| status_line = ours)
-            };
-            changes.merge(&file, "status line", add)?;
-        }
-        let merged = changes
-            .files
-            .iter()
-            .find(|change| change.path == hooks_file.path);
-        let text = merged
-            .and_then(|change| change.after.clone())
-            .or(hooks_file.read()?);
-        if let Some(flaw) = loader::flaw(&text.unwrap_or_default()) {
-            let path = short_path(target.env, &hooks_file.path);
-            changes
-                .notes
-                .push(format!("Cursor may load no hook from {path}: {flaw}."));
-        }
-    }
-    if !status_line {
-        changes.notes.push(format!(
-            "You have a status line, so ours was left out. To show both, pipe its input to `{HOOK} statusline` too."
-        ));
+    let text = changes.document_after(&target.hooks_file())?.text();
+    if let Some(flaw) = why_no_hook_loads(target, &text) {
+        changes.note(flaw + ".");
     }
     Ok(changes)
 }
 
-/// Adds the server if asked to, and otherwise keeps one that is there working.
-fn add_server(changes: &mut Changes, target: &Target, asked: bool) -> Result<()> {
-    let file = servers_file(target);
-    let present = || -> Result<bool> {
-        let document = file.parse(file.read()?.as_deref())?;
-        let old = target.host == Host::Cursor
-            && !server::find(&document, server_entry::is_predecessor).is_empty();
-        Ok(old || !server::ours(&document).is_empty())
-    };
-    if !asked && !present().unwrap_or(false) {
-        return Ok(());
-    }
-    let mut carried = None;
-    let replace = |document: &Document| {
-        if target.host == Host::Cursor {
-            carried = predecessor::replace_server(document, target)?;
-        }
-        Ok(())
-    };
-    changes.clear_and_merge(&file, "MCP server", replace, |document| {
-        server::add(document, target)
-    })?;
-    if let Some(settings) = carried {
-        let saved = settings
-            .iter()
-            .map(|(key, choice)| format!(" {} is saved as {choice}.", key.name()));
-        changes.notes.push(format!(
-            "Replaced cursor-usage-optimizer's server with ours.{}",
-            String::from_iter(saved)
-        ));
-        changes.settings = settings;
-        changes.notes.extend(target.project.map(|_| {
-            "Variables in a project's entry reach only the server. For the hook too, use `cursor-usage config`.".into()
-        }));
-    }
-    Ok(())
-}
-
-pub fn removal<'a>(env: &'a Environment, targets: &[Target<'a>]) -> Result<Changes<'a>> {
+/// Takes out all that it can. Files that it cannot edit are named in `failures`.
+pub fn removal<'a>(env: &'a Environment, targets: &[Target<'a>]) -> Changes<'a> {
     let mut changes = Changes::new(env);
     for target in targets {
-        changes.unmerge(&hooks_file(target), "hooks")?;
-        changes.unmerge(&servers_file(target), "MCP server")?;
-        cli_config(target)
-            .iter()
-            .try_for_each(|file| changes.unmerge(file, "status line"))?;
-        rule::place(&mut changes, target, None)?;
+        let file = target.hooks_file();
+        let mut outcomes = vec![
+            changes.unmerge(&file, "hooks"),
+            server::uninstall(&mut changes, target),
+        ];
+        outcomes.extend(match target.host {
+            Host::Cursor => cursor::uninstall(&mut changes, target),
+            Host::Claude => claude::uninstall(&mut changes, target),
+        });
+        let errors = outcomes.into_iter().filter_map(Result::err);
+        changes
+            .failures
+            .extend(errors.map(|error| format!("{error:#}")));
+        if changes.failures.is_empty() {
+            note_chained_commands(&mut changes, target);
+        }
     }
-    Ok(changes)
+    changes
 }
 
-/// The target's hooks file as it stands.
-pub fn hooks_document(target: &Target) -> Result<Document> {
-    let file = hooks_file(target);
-    file.parse(file.read()?.as_deref())
+fn note_chained_commands(changes: &mut Changes, target: &Target) {
+    let file = target.hooks_file();
+    let Ok(left) = changes.document_after(&file) else {
+        return;
+    };
+    let mut entries = Entry::all(&left);
+    entries.extend(status_line::entry(&left));
+    for entry in entries {
+        if entry.command().contains(HOOK) && !entry.runs_nothing_else() {
+            changes.note(format!(
+                "A command of yours under {} in {} names {HOOK} too, so it was left for you to edit.",
+                entry.event,
+                short_path(target.env, &file.path)
+            ));
+        }
+    }
+}
+
+/// Brings the user's hook entries into line with this version and with the budgets, wherever we
+/// are installed. Gives a sentence for each file that changed.
+pub fn follow_budgets(env: &Environment) -> Result<Vec<String>> {
+    // Every target is tried before an error is given.
+    let outcomes = Vec::from_iter(Target::all(env, &Host::ALL, None).iter().map(follow));
+    outcomes.into_iter().filter_map(Result::transpose).collect()
+}
+
+fn follow(target: &Target) -> Result<Option<String>> {
+    let plan = || {
+        let mut changes = Changes::new(target.env);
+        update_entries(&mut changes, target)?;
+        Ok(changes)
+    };
+    // Most calls have nothing to do, and those should not take the lock.
+    if plan()?.is_empty() {
+        return Ok(None);
+    }
+    changes::apply(target.env, plan)?;
+    let file = short_path(target.env, &target.hooks_file().path);
+    Ok(Some(format!("Updated our hook entries in {file}.")))
+}
+
+/// New entries run the same copy of the hook as those that are there.
+fn update_entries(changes: &mut Changes, target: &Target) -> Result<()> {
+    let file = target.hooks_file();
+    if !file.mentions_us() {
+        return Ok(());
+    }
+    changes.merge(&file, "hooks", |document, before| {
+        let Some(installed) = Entry::ours(document).pop() else {
+            return Ok(());
+        };
+        let hook = shell::expanded(&installed.program(), &target.env.home);
+        let hook = shell::slashed(&hook.to_string_lossy(), target.env.platform);
+        let needs = Needs::of(target, document, false);
+        hooks::update(document, before, target, &needs, &hook)
+    })
 }
 
 pub fn is_installed(target: &Target) -> bool {
-    hooks_document(target).is_ok_and(|document| !hooks::ours(&document).is_empty())
+    let document = target.hooks_file().open();
+    document.is_ok_and(|document| !Entry::ours(&document).is_empty())
 }
 
-/// Also where the file is too broken to tell what it holds.
-pub fn mentions_us(target: &Target) -> bool {
-    files::read_text(&target.hooks_file(), files::CONFIG_LIMIT)
-        .is_ok_and(|text| text.is_some_and(|text| text.contains(HOOK)))
+/// `settings.json` of each Claude Code configuration folder.
+pub fn claude_settings(env: &Environment) -> Vec<SharedFile> {
+    let targets = Target::all(env, &[Host::Claude], None);
+    targets.iter().map(Target::hooks_file).collect()
 }
 
-fn hooks_file(target: &Target) -> SharedFile {
-    let strip: fn(&Document, &Value) = match target.host {
-        // Cursor needs "hooks" even when it is empty.
-        Host::Cursor => |document, before| {
-            hooks::remove(document, before, hooks::is_ours);
-        },
-        Host::Claude => |document, before| {
-            status_line::remove(document);
-            if hooks::remove(document, before, hooks::is_ours) && before.get("hooks").is_none() {
-                document.remove_if_bare(&["hooks"]);
-            }
-        },
-    };
-    SharedFile::new(target.hooks_file(), dialect(target), strip)
-}
-
-pub fn servers_file(target: &Target) -> SharedFile {
-    SharedFile::new(target.servers_file(), dialect(target), server::remove)
-}
-
-fn cli_config(target: &Target) -> Option<SharedFile> {
-    let strip = |document: &Document, _: &Value| status_line::remove(document);
-    let file = SharedFile::new(target.file("cli-config.json"), Dialect::Relaxed, strip);
-    (target.host == Host::Cursor && target.project.is_none()).then_some(file)
-}
-
-/// One comment disables the whole of a Claude Code file, permissions included.
-fn dialect(target: &Target) -> Dialect {
-    if target.host == Host::Claude {
-        Dialect::Strict
-    } else {
-        Dialect::Relaxed
-    }
+/// Why the host would drop the target's hooks file, if it had this text.
+pub fn why_no_hook_loads(target: &Target, text: &str) -> Option<String> {
+    let flaw = loaders::flaw(target.host, text)?;
+    let file = short_path(target.env, &target.hooks_file().path);
+    Some(format!(
+        "{} may load no hook from {file}: {flaw}",
+        target.host
+    ))
 }

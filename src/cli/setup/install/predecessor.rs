@@ -1,14 +1,17 @@
-//! Switching from the npm tool cursor-usage-optimizer. Everything is matched by exact name.
+//! Switching from the npm tool cursor-usage-optimizer.
+//!
+//! Its hook, its scripts and its server are replaced. Its rule was copied by hand and is often
+//! edited, and we cannot tell an edited copy from a plain one, so that is only pointed out.
 
 use anyhow::Result;
 use cursor_usage::settings::{Choice, Key};
+use cursor_usage::sys::jsonc;
 use cursor_usage::sys::programs::CLI;
-use cursor_usage::sys::{files, jsonc};
-use jsonc_parser::cst::CstObject;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::server::{self, SERVERS};
-use super::{Target, hooks};
+use super::Target;
+use super::entry::{self, Entry};
+use super::server::{self, SERVERS, Server};
 use crate::setup::changes::Changes;
 use crate::sys::document::{self, Document, member};
 use crate::sys::paths::short_path;
@@ -17,101 +20,113 @@ use crate::sys::{server_entry, shell};
 /// The script's name in the package and in older clones.
 const SCRIPTS: [&str; 2] = ["cursor-usage-optimizer-reminder", "cursor-usage-reminder"];
 const RULE: &str = "rules/conserve-requests.mdc";
-/// The lengths, in characters, of the published versions of its rule that we know of.
-const RULE_LENGTHS: [usize; 2] = [3738, 1576];
+/// The values in its README. They are pasted rather than chosen, and would override every setter.
+const PASTED: [Choice; 2] = [Choice::Percent(0.0), Choice::Switch(false)];
 
-pub fn is_hook(entry: &CstObject) -> bool {
-    let is_script = |program: &str| {
-        SCRIPTS
-            .iter()
-            .any(|name| shell::is_program(program, &format!("{name}.sh")))
-    };
-    hooks::program(entry).is_some_and(|program| is_script(&program))
+/// Whether the entry runs its script and nothing else.
+pub fn is_hook(entry: &Entry) -> bool {
+    let program = entry.program();
+    let runs = |script: &&str| shell::is_program(&program, &format!("{script}.sh"));
+    SCRIPTS.iter().any(runs) && entry.runs_nothing_else()
 }
 
-/// Points its server entry at our program. Gives the settings that its variables held, if there
-/// was such an entry.
-pub fn replace_server(document: &Document, target: &Target) -> Result<Option<Vec<(Key, Choice)>>> {
-    let mut carried = None;
-    while let Some((server, entry)) = server::find(document, server_entry::is_predecessor).pop() {
-        document::set(&entry, "command", &json!(target.program(CLI)?));
-        document::set(&entry, "args", &server::arguments(target));
-        let (carried, variables): (&mut Vec<_>, _) =
-            (carried.get_or_insert_default(), member(&entry, "env"));
-        let remove = |name| document.remove_at(&[SERVERS, &server, "env", name]);
-        for (key, name) in Key::ALL
-            .into_iter()
-            .filter_map(|key| Some((key, key.variable()?)))
-        {
-            let text = jsonc::text(&variables[name]).unwrap_or_default();
-            // Its README's values are usually pasted, not chosen, and would disable every setter.
-            let pasted = [Choice::Percent(0.0), Choice::Switch(false)];
-            let chosen = key
-                .parse(&text)
-                .ok()
-                .filter(|choice| !pasted.contains(choice));
-            // A project cannot set the user's settings, so there a choice stays a variable.
-            let stays = text.starts_with("${") || (chosen.is_some() && target.project.is_some());
-            if !stays {
-                carried.extend(chosen.map(|choice| (key, choice)));
-                remove(name);
-            }
-        }
-        remove("CURSOR_USAGE_MCP_DIR");
-        document.remove_if_bare(&[SERVERS, &server, "env"]);
-    }
-    Ok(carried)
+/// Says whether there was one.
+pub fn remove_hook(document: &Document) -> bool {
+    entry::remove(document, &Value::Null, is_hook)
 }
 
-/// Its scripts and the files that they left.
+/// Removes its scripts and the files that they left, unless another hook still names them.
 pub fn remove_scripts(changes: &mut Changes, target: &Target) -> Result<()> {
-    for name in SCRIPTS {
-        let state = [".last", ".txt", ".txt.tmp"].map(|ending| format!(".{name}{ending}"));
-        for file in state.into_iter().chain([format!("{name}.sh")]) {
-            changes.remove_predecessors(
-                &target.file(&format!("hooks/{file}")),
-                "left by cursor-usage-optimizer",
-            )?;
+    let hooks = changes.document_after(&target.hooks_file())?.text();
+    for name in SCRIPTS.into_iter().filter(|name| !hooks.contains(name)) {
+        for file in [
+            format!("hooks/.{name}.last"),
+            format!("hooks/.{name}.txt"),
+            format!("hooks/.{name}.txt.tmp"),
+            format!("hooks/{name}.sh"),
+        ] {
+            changes.remove_predecessors(&target.file(&file), "left by cursor-usage-optimizer")?;
         }
     }
     Ok(())
 }
 
-pub fn remove_rule(changes: &mut Changes, target: &Target) -> Result<()> {
-    let path = target.file(RULE);
-    let here = std::env::current_dir()
-        .ok()
-        .filter(|_| target.project.is_none());
-    let in_project = here.as_deref().map(|here| {
-        Target {
-            project: Some(here),
-            ..*target
+pub fn servers(document: &Document) -> Vec<Server> {
+    server::find(document, server_entry::is_predecessor)
+}
+
+/// Points its server entry at our program, and says whether there was one.
+pub fn replace_server(changes: &mut Changes, target: &Target) -> Result<bool> {
+    let file = target.servers_file();
+    if !file.open().is_ok_and(|open| !servers(&open).is_empty()) {
+        return Ok(false);
+    }
+    let mut settings = Vec::new();
+    let take_over = |document: &Document| {
+        while let Some(old) = servers(document).pop() {
+            document::set(&old.object, "command", &json!(target.program(CLI)?));
+            document::set(&old.object, "args", &server::arguments(target.host));
+            settings.extend(take_settings(document, &old, target));
         }
-        .file(RULE)
-    });
-    if let Some(copy) = in_project
-        .filter(|copy| copy.exists() && copy.canonicalize().ok() != path.canonicalize().ok())
-    {
-        let copy = short_path(target.env, &copy);
-        changes.notes.push(format!(
-            "This project has {copy}; delete it, or run `cursor-usage install --project .`."
-        ));
-    }
-    let Some(text) = files::read_text(&path, files::CONFIG_LIMIT)? else {
-        return Ok(());
+        Ok(())
     };
-    let text = text.replace("\r\n", "\n");
-    let published = RULE_LENGTHS.contains(&text.chars().count())
-        && ["alwaysApply: true", "cursor-usage", "get_usage"]
-            .iter()
-            .all(|part| text.contains(part));
-    if published {
-        return changes.remove_predecessors(&path, "cursor-usage-optimizer's rule");
+    changes.clear_and_merge(&file, server::WHAT, take_over, |document, _| {
+        server::add(document, target)
+    })?;
+
+    let mut note = "Replaced cursor-usage-optimizer's server with ours.".to_owned();
+    for (key, choice) in &settings {
+        note += &format!(" {} is saved as {choice}.", key.name());
     }
-    changes.notes.push(format!(
-        "{} differs from cursor-usage-optimizer's rule as we know it, so it was left in place. Every \
-         chat pays for it: move what you need to the custom template, then delete it.",
-        short_path(target.env, &path)
-    ));
-    Ok(())
+    changes.note(note);
+    changes.settings.extend(settings);
+    if target.project.is_some() {
+        changes.note(
+            "Variables in a project's entry reach only the server. For the hook too, use \
+             `cursor-usage config`.",
+        );
+    }
+    Ok(true)
+}
+
+/// Takes its variables out of the entry, and gives those that the user chose.
+fn take_settings(document: &Document, old: &Server, target: &Target) -> Vec<(Key, Choice)> {
+    let variables = member(&old.object, "env");
+    let remove = |variable| document.remove_at(&[SERVERS, &old.name, "env", variable]);
+    let mut settings = Vec::new();
+    for key in Key::ALL {
+        let Some(variable) = key.variable() else {
+            continue;
+        };
+        let text = jsonc::text(&variables[variable]).unwrap_or_default();
+        match key.parse(&text) {
+            _ if text.starts_with("${") => {}
+            // A project cannot set the user's settings, so there a choice stays a variable.
+            Ok(choice) if !PASTED.contains(&choice) && target.project.is_some() => {}
+            Ok(choice) if !PASTED.contains(&choice) => {
+                settings.push((key, choice));
+                remove(variable);
+            }
+            _ => remove(variable),
+        }
+    }
+    remove("CURSOR_USAGE_MCP_DIR");
+    document.remove_if_bare(&[SERVERS, &old.name, "env"]);
+    settings
+}
+
+/// Notes each copy of its rule, in the target and in the folder that we were run in.
+pub fn point_out_rule(changes: &mut Changes, target: &Target) {
+    let here = std::env::current_dir().ok();
+    let in_this_folder = Target::new(target.env, target.host, here.as_deref());
+    for copy in [target.file(RULE), in_this_folder.file(RULE)] {
+        if copy.exists() {
+            changes.note(format!(
+                "{} looks like cursor-usage-optimizer's rule. You may have edited it, so it was \
+                 left in place. Ours takes its place: move any words of your own to the custom \
+                 template, then delete it.",
+                short_path(target.env, &copy)
+            ));
+        }
+    }
 }

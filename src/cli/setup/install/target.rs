@@ -7,66 +7,73 @@ use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::{Environment, Platform};
 use cursor_usage::sys::programs;
 
+use super::{claude, cursor};
+use crate::setup::changes::SharedFile;
 use crate::sys::shell::{self, Shell};
 
-#[derive(Clone, Copy)]
+/// One configuration folder of one host.
+#[derive(Clone)]
 pub struct Target<'a> {
     pub env: &'a Environment,
     pub host: Host,
     /// `None` for the user's own configuration.
     pub project: Option<&'a Path>,
+    pub(super) folder: PathBuf,
 }
 
 impl<'a> Target<'a> {
+    /// Each folder that these hosts have, in the project or for the user.
+    pub fn all(env: &'a Environment, hosts: &[Host], project: Option<&'a Path>) -> Vec<Self> {
+        // The home folder "as a project" would give the user's own file a project's entries.
+        let project = project.filter(|project| !shell::is_same_file(project, &env.home));
+        let mut targets = Vec::new();
+        for &host in hosts {
+            let folders = match host {
+                Host::Cursor => vec![cursor::folder(env, project)],
+                Host::Claude => claude::folders(env, project),
+            };
+            targets.extend(folders.into_iter().map(|folder| Self {
+                env,
+                host,
+                project,
+                folder,
+            }));
+        }
+        targets
+    }
+
+    /// The folder that the host itself would use. There is always one.
     pub fn new(env: &'a Environment, host: Host, project: Option<&'a Path>) -> Self {
-        Self { env, host, project }
+        Self::all(env, &[host], project).swap_remove(0)
     }
 
     pub fn user(env: &'a Environment, host: Host) -> Self {
-        Self {
-            env,
-            host,
-            project: None,
-        }
+        Self::new(env, host, None)
     }
 
     /// A path in the host's configuration folder.
     pub fn file(&self, relative: &str) -> PathBuf {
-        let base = self.project.unwrap_or(&self.env.home);
-        let folder = match self.host {
-            Host::Cursor => base.join(".cursor"),
-            Host::Claude => self
-                .moved_claude_folder()
-                .unwrap_or_else(|| base.join(".claude")),
-        };
-        relative
-            .split('/')
-            .fold(folder, |path, part| path.join(part))
+        let mut path = self.folder.clone();
+        path.extend(relative.split('/'));
+        path
     }
 
-    pub fn hooks_file(&self) -> PathBuf {
-        self.file(if self.host == Host::Cursor {
-            "hooks.json"
-        } else {
-            "settings.json"
-        })
-    }
-
-    pub fn servers_file(&self) -> PathBuf {
-        match (self.host, self.project) {
-            (Host::Cursor, _) => self.file("mcp.json"),
-            (Host::Claude, Some(project)) => project.join(".mcp.json"),
-            (Host::Claude, None) => self
-                .moved_claude_folder()
-                .unwrap_or_else(|| self.env.home.clone())
-                .join(".claude.json"),
+    pub fn hooks_file(&self) -> SharedFile {
+        match self.host {
+            Host::Cursor => cursor::hooks_file(self),
+            Host::Claude => claude::hooks_file(self),
         }
     }
 
-    fn moved_claude_folder(&self) -> Option<PathBuf> {
-        self.env
-            .path_variable("CLAUDE_CONFIG_DIR")
-            .filter(|_| self.project.is_none())
+    pub fn servers_file(&self) -> SharedFile {
+        let file = match self.host {
+            Host::Cursor => cursor::servers_file(self),
+            Host::Claude => claude::servers_file(self),
+        };
+        SharedFile {
+            holds_secrets: true,
+            ..file
+        }
     }
 
     /// An absolute path for the user. A project's files are shared, so they get the bare name.
@@ -81,43 +88,44 @@ impl<'a> Target<'a> {
             beside.display()
         );
         // A package manager's link outlives the versioned folder that it points into.
-        let same = |link: &PathBuf| {
-            link.is_absolute() && link.canonicalize().ok() == beside.canonicalize().ok()
-        };
-        let linked = which::which_all(name).into_iter().flatten().find(same);
-        let path: PathBuf = linked.as_ref().unwrap_or(&beside).components().collect();
+        let mut on_the_path = which::which_all(name).into_iter().flatten();
+        let link = on_the_path.find(|found| shell::is_same_file(&beside, found));
+        let path: PathBuf = link.unwrap_or(beside).components().collect();
         let path = path
             .to_str()
             .with_context(|| format!("{} is not valid Unicode; move it", path.display()))?;
         let path = shell::slashed(path, self.env.platform);
         ensure!(
             !path.contains("//") && !path.contains("/*"),
-            "Cursor would take part of {path} for a comment; move the programs to a local folder"
+            "part of {path} would be taken for a comment; move the programs to a local folder"
         );
         Ok(path)
     }
 
-    /// Claude Code uses Git Bash on Windows.
+    /// The shell that runs a hook's command.
     pub fn shell(&self) -> Shell {
-        match (self.env.platform, self.host) {
-            (Platform::Windows, Host::Cursor) => Shell::PowerShell,
-            _ => Shell::Posix,
+        match self.host {
+            Host::Cursor => self.on_windows(Shell::PowerShell),
+            Host::Claude => self.on_windows(Shell::Either),
+        }
+    }
+
+    /// That shell on Windows, and `sh` elsewhere.
+    pub(super) fn on_windows(&self, shell: Shell) -> Shell {
+        match self.env.platform {
+            Platform::Windows => shell,
+            Platform::Linux | Platform::MacOs => Shell::Posix,
         }
     }
 
     /// The command that installs to this target.
     pub fn install_command(&self) -> String {
-        let host = if self.host == Host::Claude {
-            " --host claude"
-        } else {
-            ""
-        };
-        let project = self.project.map(|p| {
-            format!(
-                " --project {}",
-                shell::quote(&p.to_string_lossy(), self.shell())
-            )
-        });
-        format!("cursor-usage install{host}{}", project.unwrap_or_default())
+        let mut command = format!("cursor-usage install --host {}", self.host.key());
+        if let Some(project) = self.project {
+            let shell = self.on_windows(Shell::PowerShell);
+            command += " --project ";
+            command += &shell::quote(&project.to_string_lossy(), shell);
+        }
+        command
     }
 }

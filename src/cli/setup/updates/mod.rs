@@ -4,7 +4,8 @@ mod origin;
 mod pair;
 mod release;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -13,17 +14,19 @@ use cursor_usage::state::release::ReleaseCheck;
 use cursor_usage::sys::clock::{DAY, within};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files::{self, CacheFile};
-use cursor_usage::sys::programs::VERSION;
+use cursor_usage::sys::paths::Lock;
+use cursor_usage::sys::programs::{CLI, VERSION};
 use semver::Version;
 use serde_json::{Value, json};
 
 pub use self::origin::Installation;
 use self::pair::Pair;
 use self::release::Release;
-use cursor_usage::sys::paths::Lock;
+use super::install::follow_budgets;
+use crate::sys::subprocess;
 
 /// Longer than the daily check, or replacing the programs, takes.
-const PATIENCE: Duration = Duration::from_secs(30);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// "Up to date" and "could not check" are different answers.
 pub enum Finding {
@@ -72,59 +75,96 @@ pub fn is_due(env: &Environment, settings: &Settings) -> bool {
         && ReleaseCheck::load(env).is_none_or(|last| !within(last.last_checked_at, env.now, DAY))
 }
 
-/// At most once a day, and silent whatever happens.
+/// The background's part: at most once a day, and silent whatever happens.
 pub fn check_if_due(env: &Environment, settings: &Settings) {
-    let lock = files::lock(env, Lock::Update, Duration::ZERO);
-    if lock.is_ok() && is_due(env, settings) {
+    let Ok(_lock) = files::lock(env, Lock::Update, Duration::ZERO) else {
+        return;
+    };
+    finish_an_earlier_update(env);
+    if is_due(env, settings) {
         check(env);
-        origin::folder()
-            .iter()
-            .for_each(|folder| pair::sweep(folder));
+        if let Ok(folder) = origin::folder() {
+            pair::sweep(&folder);
+        }
     }
 }
 
-/// Replaces both programs with the release's, and gives the version that they report.
-pub fn install(env: &Environment, release: &Release) -> Result<String> {
-    let replace = || {
-        let pair = release.download()?;
-        let _lock = files::lock(env, Lock::Update, PATIENCE)?;
-        pair.place(&origin::folder()?)
+/// The `update` of 0.1.0 replaces the programs and nothing else. So the first time that a new
+/// release runs in the background, it brings its own hook entries up to date.
+fn finish_an_earlier_update(env: &Environment) {
+    let Some(record) = ReleaseCheck::load(env).filter(|last| last.checked_by != VERSION) else {
+        return;
     };
-    replace().with_context(|| {
-        format!(
-            "could not update to {}, so {VERSION} stays",
-            release.version
-        )
-    })
+    if matches!(Installation::of_this_copy(), Installation::Release) {
+        // `doctor` reports entries that could not be changed.
+        let _ = follow_budgets(env);
+        let done = ReleaseCheck {
+            checked_by: VERSION.into(),
+            newer: None,
+            ..record
+        };
+        let _ = done.save(env);
+    }
+}
+
+/// The programs that an update has put in place.
+pub struct Installed {
+    pub version: String,
+    folder: PathBuf,
+}
+
+/// Replaces both programs with the release's.
+pub fn install(env: &Environment, release: &Release) -> Result<Installed> {
+    let replace = || -> Result<Installed> {
+        let pair = release.download()?;
+        let _lock = files::lock(env, Lock::Update, LOCK_TIMEOUT)?;
+        let folder = origin::folder()?;
+        let version = pair.place(&folder)?;
+        Ok(Installed { version, folder })
+    };
+    let wanted = &release.version;
+    replace().with_context(|| format!("could not update to {wanted}, so {VERSION} stays"))
+}
+
+impl Installed {
+    /// Has the new program update the hook entries, since only it knows its events. Gives the
+    /// sentences that it printed.
+    pub fn update_entries(&self) -> Result<Vec<String>> {
+        let mut program = Command::new(pair::program(&self.folder, CLI));
+        program.args(["update", "--entries"]);
+        let said = subprocess::output(&mut program, b"", pair::START_LIMIT)?;
+        let sentences = said.lines().filter(|line| !line.is_empty());
+        Ok(sentences.map(String::from).collect())
+    }
 }
 
 /// The installers' step: copies this program and its hook, and gives their version.
 pub fn copy_to(env: &Environment, folder: &Path, released: bool) -> Result<String> {
     let pair = Pair::read(&origin::folder()?)?;
-    let _lock = files::lock(env, Lock::Update, PATIENCE)?;
+    let _lock = files::lock(env, Lock::Update, LOCK_TIMEOUT)?;
     let version = pair.place(folder)?;
     origin::mark(folder, released)?;
     Ok(version)
 }
 
-/// Gives the version that will no longer be offered.
+/// Gives a sentence for the user, and the version that will no longer be offered.
 pub fn dismiss(env: &Environment) -> Result<(String, Option<String>)> {
-    let known = ReleaseCheck::load(env).filter(|record| record.checked_by == VERSION);
-    let Some((record, Some(version))) = known.map(|record| (record.clone(), record.newer)) else {
-        return Ok((
-            "No newer version is known, so there is nothing to dismiss.".into(),
-            None,
-        ));
+    let record = ReleaseCheck::load(env).unwrap_or_default();
+    let newer = record
+        .newer
+        .clone()
+        .filter(|_| record.checked_by == VERSION);
+    let Some(version) = &newer else {
+        let message = "No newer version is known, so there is nothing to dismiss.";
+        return Ok((message.into(), None));
     };
-    ReleaseCheck {
-        dismissed: Some(version.clone()),
+    let message = format!("Version {version} is dismissed. A newer one will be offered.");
+    let dismissed = ReleaseCheck {
+        dismissed: newer.clone(),
         ..record
-    }
-    .save(env)?;
-    Ok((
-        format!("Version {version} is dismissed. A newer one will be offered."),
-        Some(version),
-    ))
+    };
+    dismissed.save(env)?;
+    Ok((message, newer))
 }
 
 impl Finding {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use cursor_usage::sys::files::{self, Kind};
 
 /// `owner/name` on GitHub, given by the release workflow.
-const STAMP: Option<&str> = option_env!("CURSOR_USAGE_REPOSITORY");
+const RELEASED_FROM: Option<&str> = option_env!("CURSOR_USAGE_REPOSITORY");
 /// Left beside the programs by our installers and in no archive. Package managers unpack the same
 /// builds, so nothing in a program can show that it is ours to replace.
 const MARK: &str = ".cursor-usage-release";
@@ -34,7 +34,7 @@ impl Installation {
         let inside = |name: &str| Path::new(source).iter().any(|part| part == name);
         let folder = folder().ok();
         let cargo = folder.as_deref().is_some_and(belongs_to_cargo);
-        match STAMP {
+        match RELEASED_FROM {
             _ if !cargo && folder.is_some_and(|folder| folder.join(MARK).exists()) => Self::Release,
             Some(_) if cargo => Self::Cargo,
             Some(_) => Self::Package,
@@ -76,7 +76,7 @@ impl Installation {
             Self::Release => "Run `cursor-usage update`.".into(),
             Self::Package => format!(
                 "Update it with whatever installed it, or from https://github.com/{}/releases.",
-                STAMP.unwrap_or_default()
+                RELEASED_FROM.unwrap_or_default()
             ),
             Self::Checkout { folder, cargo } => {
                 let install = if *cargo {
@@ -95,7 +95,7 @@ impl Installation {
 
 /// `owner/name` on GitHub. A published crate has it from its manifest.
 pub fn repository() -> Option<&'static str> {
-    STAMP.or(env!("CARGO_PKG_REPOSITORY").strip_prefix("https://github.com/"))
+    RELEASED_FROM.or(env!("CARGO_PKG_REPOSITORY").strip_prefix("https://github.com/"))
 }
 
 /// Where the two programs really are, past any link on the PATH.
@@ -109,10 +109,8 @@ pub fn folder() -> Result<PathBuf> {
 
 /// Records whether the programs in this folder may replace themselves.
 pub fn mark(folder: &Path, released: bool) -> Result<()> {
-    let (path, text) = (
-        folder.join(MARK),
-        b"`cursor-usage update` may replace its programs here.\n",
-    );
+    let path = folder.join(MARK);
+    let text = b"`cursor-usage update` may replace its programs here.\n";
     if released {
         files::replace(&path, text, Kind::Shared)
     } else {

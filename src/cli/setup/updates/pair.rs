@@ -14,7 +14,7 @@ use crate::sys::subprocess;
 
 const STAGE_PREFIX: &str = ".cursor-usage-swap-";
 /// A virus scanner can hold up a new program's first run.
-const START_LIMIT: Duration = Duration::from_secs(60);
+pub const START_LIMIT: Duration = Duration::from_secs(60);
 
 /// The programs' bytes, by name.
 pub struct Pair([(&'static str, Vec<u8>); 2]);
@@ -41,7 +41,8 @@ impl Pair {
                 folder.display()
             )
         })?;
-        let (version, hook) = (version(stage.path(), CLI)?, version(stage.path(), HOOK)?);
+        let version = version_of(stage.path(), CLI)?;
+        let hook = version_of(stage.path(), HOOK)?;
         ensure!(
             version == hook,
             "the new {CLI} is version {version} but its hook is {hook}"
@@ -94,11 +95,11 @@ pub fn sweep(folder: &Path) {
     }
 }
 
-fn program(folder: &Path, name: &str) -> PathBuf {
+pub fn program(folder: &Path, name: &str) -> PathBuf {
     folder.join(format!("{name}{EXE_SUFFIX}"))
 }
 
-fn version(folder: &Path, name: &str) -> Result<String> {
+fn version_of(folder: &Path, name: &str) -> Result<String> {
     let mut command = Command::new(program(folder, name));
     let said = subprocess::output(command.arg("--version"), b"", START_LIMIT)
         .with_context(|| format!("the new {name} does not run on this machine"))?;
@@ -116,12 +117,12 @@ struct Swap {
 
 impl Swap {
     fn make(&self) -> io::Result<()> {
-        match (self.target.is_file(), cfg!(windows)) {
-            (false, _) => {}
+        if self.target.is_file() && cfg!(windows) {
             // Windows lets a running program be moved, but not replaced.
-            (true, true) => rename(&self.target, &self.old)?,
+            rename(&self.target, &self.old)?;
+        } else if self.target.is_file() {
             // Elsewhere the hook need not be missing for even a moment.
-            (true, false) => drop(fs::copy(&self.target, &self.old)?),
+            fs::copy(&self.target, &self.old)?;
         }
         rename(&self.new, &self.target)
     }

@@ -11,7 +11,8 @@ use cursor_usage::sys::environment::{Environment, Platform};
 use semver::Version;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use ureq::ResponseExt;
+use ureq::http::Response;
+use ureq::{Body, ResponseExt};
 
 use super::origin::{self, Installation};
 use super::pair::Pair;
@@ -53,7 +54,8 @@ impl Release {
             Platform::Windows => "pc-windows-msvc",
         };
         let name = format!("cursor-usage-{ARCH}-{system}.tar.gz");
-        let (checksum, archive) = (self.asset(&format!("{name}.sha256"))?, self.asset(&name)?);
+        let checksum = self.asset(&format!("{name}.sha256"))?;
+        let archive = self.asset(&name)?;
         let actual: String = Sha256::digest(&archive)
             .iter()
             .map(|b| format!("{b:02x}"))
@@ -112,11 +114,23 @@ fn get(url: &str, time_limit: Duration) -> Result<Vec<u8>> {
         .context("the release server did not answer")?;
     ensure!(secure(&reply.get_uri().to_string()), INSECURE);
     ensure!(
+        !is_rate_limited(&reply),
+        "GitHub's rate limit is used up for your network, which others may share; try again in \
+         an hour"
+    );
+    ensure!(
         reply.status() == 200,
         "the release server answered HTTP {}",
         reply.status().as_u16()
     );
     Ok(http::body(&mut reply, http::REPLY_LIMIT)?)
+}
+
+/// GitHub answers 403 or 429 then, and says why only in a header.
+fn is_rate_limited(reply: &Response<Body>) -> bool {
+    let remaining = reply.headers().get("x-ratelimit-remaining");
+    let is_used_up = remaining.is_some_and(|count| count == "0");
+    matches!(reply.status().as_u16(), 403 | 429) && is_used_up
 }
 
 fn published(url: &str) -> Result<Release> {

@@ -1,0 +1,79 @@
+//! Deleting our own files, for `uninstall --purge`.
+//!
+//! `CURSOR_USAGE_HOME` may hold other things too, and any folder may be a link into the user's
+//! dotfiles. So only plain files with the names in `sys::paths` go, and never through a link.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::files;
+use cursor_usage::sys::paths::{OwnFile, OwnFolder};
+use cursor_usage::templates::Template;
+use strum::VariantArray;
+
+pub struct Purge {
+    /// What goes.
+    pub files: Vec<PathBuf>,
+    /// What has a name that we use, but stays: we did not make it.
+    pub kept: Vec<PathBuf>,
+    /// These go only if that leaves them empty.
+    folders: Vec<PathBuf>,
+}
+
+impl Purge {
+    pub fn find(env: &Environment) -> Self {
+        let mut purge = Self {
+            files: Vec::new(),
+            kept: Vec::new(),
+            folders: Vec::new(),
+        };
+        if env.folder.is_symlink() {
+            purge.kept.push(env.folder.clone());
+            return purge;
+        }
+        for &file in OwnFile::VARIANTS {
+            let path = env.file(file);
+            // The user writes the prices; we only read them.
+            if path.is_symlink() || (file == OwnFile::Prices && path.exists()) {
+                purge.kept.push(path);
+            } else if path.is_file() {
+                purge.files.push(path);
+            }
+        }
+        for &folder in OwnFolder::VARIANTS {
+            let path = env.subfolder(folder);
+            if path.is_symlink() {
+                purge.kept.push(path);
+            } else {
+                purge.add_folder(path, |name| is_ours(folder, name));
+            }
+        }
+        purge.add_folder(env.folder.clone(), |_| false);
+        purge
+    }
+
+    fn add_folder(&mut self, folder: PathBuf, is_ours: impl Fn(&str) -> bool) {
+        let goes = |name: &str| is_ours(name) || files::is_half_written(name);
+        self.files.extend(files::list(&folder, goes));
+        self.folders.push(folder);
+    }
+
+    pub fn delete(&self) -> Result<()> {
+        for file in &self.files {
+            files::remove(file)?;
+        }
+        for folder in &self.folders {
+            let _ = fs::remove_dir(folder);
+        }
+        Ok(())
+    }
+}
+
+fn is_ours(folder: OwnFolder, name: &str) -> bool {
+    match folder {
+        OwnFolder::Templates => Template::named(name).is_some(),
+        _ => folder.has_our_name(name),
+    }
+}
