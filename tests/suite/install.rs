@@ -1,4 +1,4 @@
-//! `install`, `uninstall` and `doctor` for Cursor.
+//! `install` and `uninstall` keep every byte of the user's files.
 
 use proptest::prelude::*;
 use serde_json::json;
@@ -7,8 +7,7 @@ use crate::support::*;
 
 pub const HOOKS: &str = ".cursor/hooks.json";
 pub const SERVERS: &str = ".cursor/mcp.json";
-const PLUGIN_RULE: &str = ".cursor/plugins/local/cursor-usage/rules/cursor-usage.mdc";
-const PLAIN_RULE: &str = ".cursor/rules/cursor-usage.mdc";
+pub const PLUGIN_RULE: &str = ".cursor/plugins/local/cursor-usage/rules/cursor-usage.mdc";
 const THEIRS: &str = "\u{feff}// guards\r\n{\r\n\t\"version\": 1, /* keep */\r\n\t\"hooks\": {\r\n\t\t\"postToolUse\": [\r\n\t\t\t{ \"command\": \"./cursor-usage-hook-notes/standup-reminder.sh\", \"timeout\": 1.50 } // mine\r\n\t\t],\r\n\t\t\"preCompact\": []\r\n\t}\r\n}";
 
 /// The files outside our own folder.
@@ -34,7 +33,6 @@ fn install_shows_the_reading_the_settings_and_the_advice() {
             "verbose off",
             "followup off",
             "config set",
-            "offer to change",
             "AskQuestion",
         ],
     );
@@ -162,33 +160,6 @@ fn what_cannot_be_parsed_is_refused_before_anything_is_written() {
     }
 }
 
-#[test]
-fn a_file_that_cursor_would_not_load_is_pointed_out() {
-    for (theirs, flaw) in [
-        (
-            r#"{"version": 1, "hooks": {"stop": [],},}"#,
-            "trailing comma",
-        ),
-        (
-            r#"{"hooks": {"stop": [{"command": "curl http://localhost"}]}}"#,
-            "inside a string",
-        ),
-        (
-            r#"{"hooks": {"notification": []}}"#,
-            "\"notification\" is not an event",
-        ),
-        (
-            r#"{"hooks": {"stop": [{"command": "x", "loop_limit": 0}]}}"#,
-            "must be above 0",
-        ),
-    ] {
-        let cursor = Cursor::on("pro-bonus");
-        cursor.write(HOOKS, theirs);
-        assert_has(&cursor.run(&["install"]).ok(), &[flaw]);
-        assert_has(&cursor.run(&["doctor"]).stdout, &["✗ Cursor hooks", flaw]);
-    }
-}
-
 #[cfg(unix)]
 #[test]
 fn links_and_modes_survive() {
@@ -211,153 +182,6 @@ fn links_and_modes_survive() {
             (0o640, installed, installed)
         );
     }
-}
-
-#[test]
-fn the_rule_has_one_copy_where_the_plan_loads_it() {
-    let cursor = Cursor::on("team-requests");
-    let places = || [PLUGIN_RULE, PLAIN_RULE].map(|place| cursor.path(place).exists());
-    cursor.run(&["install"]).ok();
-    assert_eq!(places(), [true, false]);
-    cursor.sign_in(&scenario("enterprise-pooled"));
-    assert_has(
-        &cursor.run(&["doctor"]).stdout,
-        &["Enterprise turns local plugins off"],
-    );
-    cursor.run(&["install"]).ok();
-    assert_eq!(places(), [false, true]);
-    assert!(!cursor.path(".cursor/plugins").exists());
-    cursor.store("cursorAuth/accessToken", "");
-    cursor.run(&["install"]).ok();
-    assert_eq!(
-        places(),
-        [false, true],
-        "with no reading it stays where it is"
-    );
-}
-
-#[test]
-fn a_project_gets_bare_names() {
-    let home = Home::new();
-    home.write("shop/README", "");
-    home.run(&["install", "--project", "shop", "--mcp"]).ok();
-    assert_eq!(
-        home.read_json("shop/.cursor/hooks.json")["hooks"][START][0]["command"],
-        "cursor-usage-hook"
-    );
-    assert_eq!(
-        home.read_json("shop/.cursor/mcp.json")["mcpServers"]["cursor-usage"]["command"],
-        "cursor-usage"
-    );
-    assert!(
-        home.path("shop/.cursor/rules/cursor-usage.mdc").exists() && !home.path(".cursor").exists()
-    );
-    home.run(&["uninstall", "--project", "shop"]).ok();
-    assert!(!home.path("shop/.cursor").exists());
-    home.run(&["install", "--project", "nowhere"]).fails(2);
-}
-
-#[test]
-fn purge_deletes_only_our_files() {
-    let mut cursor = Cursor::on("pro-bonus");
-    let folder = cursor.write("shared/thesis.txt", "mine").with_file_name("");
-    cursor.write("shared/backups/photos.tar", "mine");
-    cursor.set("CURSOR_USAGE_HOME", folder).told(PROMPT, "a");
-    eventually("the refresh", || cursor.path("shared/update.json").exists());
-    cursor
-        .run(&["uninstall", "--purge", "--project", "."])
-        .fails(2);
-    for command in [
-        "install",
-        "install --host claude",
-        "templates eject",
-        "budget set 5 --period day",
-        "uninstall --purge",
-    ] {
-        cursor.run(&Vec::from_iter(command.split(' '))).ok();
-    }
-    assert_eq!(
-        Vec::from_iter(
-            cursor
-                .files()
-                .into_keys()
-                .filter(|path| !path.ends_with("vscdb"))
-        ),
-        ["shared/backups/photos.tar", "shared/thesis.txt"]
-    );
-}
-
-#[cfg(unix)]
-#[test]
-fn doctor_runs_the_installed_command_and_gives_fixes() {
-    let cursor = Cursor::on("legacy-requests");
-    let doctor = |code| {
-        Some(cursor.run(&["doctor"]))
-            .filter(|outcome| outcome.code == code)
-            .unwrap()
-            .stdout
-    };
-    assert_has(
-        &doctor(1),
-        &["no entry of ours; run `cursor-usage install`"],
-    );
-    // A copy in the home has a space, a quote and an accent in its path.
-    let copies = [CLI, HOOK].map(|program| cursor.copy_program(program));
-    run(cursor.command(&copies[0]).arg("install"), b"").ok();
-    assert_has(
-        &doctor(0),
-        &[
-            "stdin and a here-document",
-            "postToolUse has never fired",
-            "--confirm",
-        ],
-    );
-
-    let command = cursor.read_json(HOOKS)["hooks"][TOOL][0]["command"]
-        .as_str()
-        .unwrap()
-        .to_owned();
-    let reply = run(
-        cursor.command("sh").args(["-c", &command]),
-        cursor.event(TOOL, "a").to_string().as_bytes(),
-    );
-    assert_has(&reply.ok(), &["finish in one"]);
-    assert_has(
-        &doctor(0),
-        &[
-            "postToolUse last fired within",
-            "sessionStart has never fired",
-        ],
-    );
-
-    std::fs::remove_file(&copies[1]).unwrap();
-    assert_has(
-        &doctor(1),
-        &["does not work through stdin", "run `cursor-usage install`"],
-    );
-    cursor.run(&["install"]).ok();
-    assert_eq!(cursor.run(&["doctor", "--json"]).json()["ok"], true);
-}
-
-#[test]
-fn confirmation_codes_reach_a_chat_for_a_while() {
-    let cursor = crate::hook::ready("pro-early-cycle");
-    let shown = cursor.run(&["doctor", "--confirm"]).ok();
-    let codes = [START, PROMPT].map(|event| {
-        cursor
-            .told(event, "a")
-            .replace(|c: char| !c.is_numeric(), "")
-    });
-    assert_has(
-        &shown,
-        &[
-            &format!("{} shows that text sent when", codes[0]),
-            &format!("{} shows that text sent with", codes[1]),
-        ],
-    );
-    assert!(codes[0].len() == 6 && codes[0] != codes[1]);
-    cursor.age_stamps(601);
-    assert_eq!(cursor.told(PROMPT, "a"), "");
 }
 
 fn layouts() -> impl Strategy<Value = String> {

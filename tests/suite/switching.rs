@@ -7,16 +7,8 @@ use crate::support::*;
 
 const RULE: &str = ".cursor/rules/conserve-requests.mdc";
 
-/// Not its text, which is not ours to copy, but what we recognise it by.
-fn published_rule() -> String {
-    format!(
-        "{:.<3738}",
-        "---\nalwaysApply: true\n---\nCall get_usage on cursor-usage.\n"
-    )
-}
-
 #[test]
-fn each_layout_is_replaced_whole() {
+fn each_layout_is_replaced() {
     for (script, mut server) in [
         (
             "cursor-usage-optimizer-reminder",
@@ -58,7 +50,6 @@ fn each_layout_is_replaced_whole() {
             SERVERS,
             json!({"mcpServers": {"other": other, "cursor-usage": server}}).to_string(),
         );
-        cursor.write(RULE, published_rule().replace('\n', "\r\n"));
         cursor.write(STORE, r#"{"endpoints": [], "activationThresholdPct": 50.5, "verbose": false, "followup": true}"#);
         cursor.write(
             CACHE,
@@ -84,10 +75,7 @@ fn each_layout_is_replaced_whole() {
             ],
         );
         let left = format!("{:?}", hosts_files(&cursor));
-        assert!(
-            !left.contains(script) && !left.contains("conserve-requests"),
-            "{left}"
-        );
+        assert!(!left.contains(script), "{left}");
         assert_eq!(cursor.read_json(HOOKS)["hooks"][TOOL][0], theirs);
         let servers = &cursor.read_json(SERVERS)["mcpServers"];
         let ours = &servers["cursor-usage"];
@@ -99,7 +87,7 @@ fn each_layout_is_replaced_whole() {
             cursor
                 .files()
                 .keys()
-                .any(|path| path.contains("backups/conserve-requests.mdc"))
+                .any(|path| path.contains(&format!("backups/{script}.sh")))
         );
         assert_has(&cursor.run(&["install"]).ok(), &["Already installed"]);
 
@@ -110,33 +98,6 @@ fn each_layout_is_replaced_whole() {
             json!({"other": other})
         );
     }
-}
-
-#[test]
-fn a_changed_rule_is_pointed_out_and_kept() {
-    let home = Home::new();
-    home.write(RULE, published_rule() + "And speak French.");
-    assert_has(
-        &home.run(&["install"]).ok(),
-        &["conserve-requests.mdc", "left in place"],
-    );
-    assert!(home.read(RULE).ends_with("French."));
-}
-
-#[test]
-fn a_projects_copy_of_the_rule_is_pointed_out_and_replaced_on_request() {
-    let home = Home::new();
-    let rule = home.write(&format!("shop/{RULE}"), published_rule());
-    let shown = run(
-        home.command(CLI)
-            .arg("install")
-            .current_dir(home.path("shop")),
-        b"",
-    )
-    .ok();
-    assert_has(&shown, &["conserve-requests.mdc", "install --project"]);
-    home.run(&["install", "--project", "shop"]).ok();
-    assert!(!rule.exists());
 }
 
 #[test]
@@ -182,4 +143,43 @@ fn its_variables_say_where_the_sign_in_is() {
     );
     assert_has(&cursor.run(&["install"]).ok(), &["312 of 500"]);
     assert_eq!(cursor.usage()["ok"], true);
+}
+
+#[test]
+fn its_rule_is_pointed_out_and_never_deleted() {
+    let home = Home::new();
+    // It has the length and the key words of the published one, and other words.
+    let start = "---\nalwaysApply: true\n---\nCall get_usage on cursor-usage.\n";
+    let rule = format!("{start:.<3738}");
+    let copies = [RULE.to_owned(), format!("shop/{RULE}")];
+    for copy in &copies {
+        home.write(copy, &rule);
+    }
+    let mut in_project = home.command(CLI);
+    in_project.arg("install").current_dir(home.path("shop"));
+    let shown = run(&mut in_project, b"").ok();
+    assert_eq!(shown.matches("conserve-requests.mdc").count(), 2, "{shown}");
+    home.run(&["install", "--project", "shop"]).ok();
+    assert!(copies.iter().all(|copy| home.read(copy) == rule));
+}
+
+#[test]
+fn what_only_names_it_is_left_alone() {
+    let home = Home::new();
+    let files =
+        json!({"command": "npx", "args": ["server-filesystem", "/code/cursor-usage-optimizer"]});
+    let servers = json!({"mcpServers": {"files": files}}).to_string();
+    home.write(SERVERS, &servers);
+    let chained = json!({"command": "./hooks/cursor-usage-reminder.sh && ./audit.sh"});
+    let plain = json!({"command": "./hooks/cursor-usage-reminder.sh"});
+    home.write(
+        HOOKS,
+        json!({"hooks": {"stop": [chained], TOOL: [plain]}}).to_string(),
+    );
+    let script = home.write(".cursor/hooks/cursor-usage-reminder.sh", "old");
+
+    home.run(&["install"]).ok();
+    assert_eq!(home.read(SERVERS), servers);
+    assert_eq!(home.read_json(HOOKS)["hooks"]["stop"], json!([chained]));
+    assert!(script.exists());
 }

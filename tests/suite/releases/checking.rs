@@ -34,6 +34,8 @@ fn up_to_date_and_could_not_check_are_different_answers() {
     let releases = Releases::of(&mut home);
     let check = || home.run(&["update", "--check", "--json"]).json();
     assert_has(check()["error"].as_str().unwrap(), &["HTTP 404"]);
+    releases.refuse_as_over_the_rate_limit("/latest");
+    assert_has(check()["error"].as_str().unwrap(), &["GitHub's rate limit"]);
     for body in ["<html>", "null", "[]", r#"{"tag_name": "nightly"}"#] {
         releases.serve("/latest", body.as_bytes());
         assert_eq!(check()["error"], "the release server named no version");

@@ -89,6 +89,7 @@ fn in_a_checkout_it_has_cargo_build_the_programs() {
     for tool in ["cc", "make", "perl"] {
         stand_in(&mut home, tool, "");
     }
+    stand_in(&mut home, "pkg-config", "[ -f has-openssl ]");
     home.set("BUILT", CLI);
 
     let said = run(home.command("sh").arg(source("installers/install.sh")), b"").ok();
@@ -101,6 +102,28 @@ fn in_a_checkout_it_has_cargo_build_the_programs() {
     );
     assert_has(&home.read("cargo.log"), &["build --release --locked"]);
     assert!(installed(&home, "cursor-usage-hook").exists() && !home.path(BIN).join(MARK).exists());
+
+    let builds_with_the_systems_openssl = || {
+        let log = home.read("cargo.log");
+        log.matches("--no-default-features").count()
+    };
+    assert_eq!(builds_with_the_systems_openssl(), 0);
+    home.write("has-openssl", "");
+    run(home.command("sh").arg(source("installers/install.sh")), b"").ok();
+    let expected = if cfg!(target_os = "linux") { 2 } else { 0 };
+    assert_eq!(builds_with_the_systems_openssl(), expected);
+}
+
+#[test]
+fn an_archive_holds_the_man_page() {
+    let mut home = Home::new();
+    stand_in(&mut home, "cursor-usage", r#"echo "page from $*""#);
+    stand_in(&mut home, "cursor-usage-hook", "");
+    let mut package = home.command(source("scripts/package.sh"));
+    run(package.args(["programs", "out", "any", "tools"]), b"").ok();
+    let mut tar = home.command("tar");
+    tar.args(["-xzOf", "out/cursor-usage-any.tar.gz", "cursor-usage.1"]);
+    assert_eq!(run(&mut tar, b"").ok(), "page from completions man\n");
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use super::server::{Releases, archive_name, real_archive};
 use super::{BIN, MARK, NAMES, VERSION, installed, listing};
+use crate::setup::{SETTINGS, install_as_0_1_0};
 use crate::support::{CLI, HOOK, Home, Outcome, assert_has, run};
 
 /// A home with the programs put in place as the installers do it.
@@ -59,6 +60,38 @@ fn both_programs_are_replaced_while_they_run() {
         b"",
     );
     assert!(listing(&home.path(BIN)).keys().eq(before.keys()));
+}
+
+#[test]
+fn an_update_brings_the_hook_entries_up_to_date() {
+    let (home, releases) = release_install();
+    install_as_0_1_0(&home);
+    releases.publish(&archive_name(), real_archive());
+    assert_has(&update(&home, &[]).ok(), &["Updated our hook entries"]);
+    assert!(home.read(SETTINGS).contains("PostToolBatch"));
+}
+
+#[test]
+fn the_background_finishes_an_update_that_0_1_0_made() {
+    let (home, _releases) = release_install();
+    install_as_0_1_0(&home);
+    home.config("update-check", "off");
+    let record = r#"{"checkedBy": "0.1.0", "lastCheckedAt": "2027-01-01T00:00:00Z"}"#;
+    home.write(".cursor-usage/update.json", record);
+    let refresh = || {
+        run(
+            home.command(installed(&home, "cursor-usage"))
+                .arg("refresh"),
+            b"",
+        )
+    };
+    refresh();
+    assert!(home.read(SETTINGS).contains("PostToolBatch"));
+
+    // It does so once. What the user changes afterwards stays.
+    install_as_0_1_0(&home);
+    refresh();
+    assert!(!home.read(SETTINGS).contains("PostToolBatch"));
 }
 
 #[test]

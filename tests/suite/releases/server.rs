@@ -67,6 +67,11 @@ impl Releases {
         self.replies.lock().unwrap().insert(path.into(), reply);
     }
 
+    pub fn refuse_as_over_the_rate_limit(&self, path: &str) {
+        let reply = response("403 Forbidden\r\nX-RateLimit-Remaining: 0", b"");
+        self.replies.lock().unwrap().insert(path.into(), reply);
+    }
+
     /// Hangs up before the promised length.
     pub fn cut_short(&self, path: &str) {
         let mut replies = self.replies.lock().unwrap();

@@ -7,7 +7,7 @@ use crate::support::*;
 
 /// A backup's name holds the time and a hash of the temporary path.
 #[cfg(unix)]
-const BACKUPS: &[Filter] = &[(r"backups/\S+", "backups/[name]")];
+const BACKUPS: &[Filter] = &[(r"(backups|receipts)/\S+", "$1/[name]")];
 
 /// A user who already has a hook of their own.
 #[cfg(unix)]
@@ -82,4 +82,24 @@ fn the_doctor_before_installing() {
         "doctor-not-installed",
         on_plan("session-expired").screen("doctor")
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn both_hosts_with_a_status_line_of_the_users() {
+    let cursor = on_plan("pro-bonus");
+    let settings = r#"{"statusLine": {"type": "command", "command": "my-line"}}"#;
+    cursor.write(".claude/settings.json", settings);
+    let screens = cursor.screens(&["install", "doctor", "install --wrap-status-line --dry-run"]);
+    assert_screen!("both-hosts", screens, BACKUPS, DATES);
+}
+
+#[cfg(unix)]
+#[test]
+fn purging() {
+    let home = Home::new();
+    home.config("verbose", "on");
+    home.write(".cursor-usage/prices.json", "{}");
+    let screens = home.screens(&["uninstall --purge --dry-run", "uninstall --purge"]);
+    assert_screen!("purge", screens);
 }
