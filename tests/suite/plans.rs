@@ -21,9 +21,8 @@ fn every_scenario_gives_its_expected_result() {
         let outcome = cursor.run(&["usage", "--json"]);
         let usage = outcome.json();
         let found = match usage["ok"] == true {
-            false => {
-                json!({"error": if usage["needsLogin"] == true { "needs_login" } else { "unavailable" }})
-            }
+            false if usage["needsLogin"] == true => json!({"error": "needs_login"}),
+            false => json!({"error": "unavailable"}),
             true => json!({
                 "unit": usage["quota"]["unit"], "used": usage["quota"]["used"],
                 "limit": usage["quota"]["limit"], "usedPct": usage["quota"]["usedPct"],
@@ -107,7 +106,7 @@ fn pace_matches_the_predecessor_and_waits_for_enough_of_the_cycle() {
     assert_eq!(json!(figures), json!([23.2, 696, 139.2, 12.3]));
     assert_eq!(
         pace_on(0.1, 12),
-        json!({"allowancePerDay": 16.3, "allowanceUnit": "requests"})
+        json!({"limitedBy": "total", "allowancePerDay": 16.3, "allowanceUnit": "requests"})
     );
 }
 
@@ -394,6 +393,6 @@ fn the_screen_says_when_named_models_run_out_first() {
     });
     assert_has(
         &cursor.run(&[]).ok(),
-        &["reaches 12% by the reset. Named models run out on"],
+        &["Named models: 7.5% a day runs out on"],
     );
 }

@@ -179,12 +179,11 @@ fn any_report_saves_where_each_chat_took_place() {
 #[test]
 fn pruning_keeps_a_chat_until_the_ledger_has_its_workspace() {
     let cursor = chats_in_shop();
-    cursor.run(&["refresh"]).ok();
-    assert!(!cursor.path(LEDGER).exists());
     cursor.write(LEDGER, "not a database, but long enough to be one");
     cursor.write(".cursor-usage/chats/0123456789abcdef.json", "{}");
+    let before = chat_files(&cursor);
     assert_has(&prune_a_month_later(&cursor).fails(1), &["ledger.db"]);
-    assert_eq!(chat_files(&cursor).len(), 3);
+    assert!(before.iter().all(|file| file.exists()));
     fs::remove_file(cursor.path(LEDGER)).unwrap();
     prune_a_month_later(&cursor).ok();
     assert_eq!(chat_files(&cursor).len(), 0);

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::costs::LEDGER;
 use crate::costs::service::*;
-use crate::support::{Cursor, Home, assert_has, fixture, scenario};
+use crate::support::{Cursor, Home, STORE, assert_has, fixture, scenario};
 
 const PERSONAL: &str = "pro-plus-two-pools";
 
@@ -103,4 +103,22 @@ fn ledgers_of_two_machines_count_a_call_once_in_either_order() {
         assert_eq!(totals["calls"], expected.0);
         assert_eq!(totals["cost_usd"].as_f64(), Some(expected.1));
     }
+}
+
+#[test]
+fn a_budget_is_kept_up_with_one_small_request() {
+    let (mut cursor, service) = Service::of([event(ago(90 * DAY), 50)]).start();
+    cursor.move_to_noon();
+    join_team(&cursor);
+    let budget = json!({"budgets": [{"source": "cursor", "period": "day", "usd": 5}]});
+    cursor.write(STORE, budget.to_string());
+    cursor.run(&["budget", "check"]).ok();
+    let count = || [EVENTS, ITEMS, "/api/auth/me"].map(|path| cursor.requests(path).len());
+    let [events, items, me] = count();
+
+    service.lock().unwrap().events.push(event(ago(9000), 6));
+    cursor.run(&["budget", "check"]).fails(1);
+    assert_eq!(count(), [events + 1, items, me]);
+    let start = cursor.requests(EVENTS)[events].body["startDate"].clone();
+    assert!(start.as_str().unwrap().parse::<i64>().unwrap() > ago(DAY / 8));
 }

@@ -173,7 +173,8 @@ impl Cursor {
     pub fn database(&self) -> rusqlite::Connection {
         std::fs::create_dir_all(self.database_path().parent().unwrap()).unwrap();
         let database = rusqlite::Connection::open(self.database_path()).unwrap();
-        let setup = "PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS ItemTable (key TEXT UNIQUE, value BLOB)";
+        let setup = "PRAGMA synchronous = OFF; \
+                     CREATE TABLE IF NOT EXISTS ItemTable (key TEXT UNIQUE, value BLOB)";
         database.execute_batch(setup).unwrap();
         database
     }

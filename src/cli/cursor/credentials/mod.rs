@@ -19,7 +19,6 @@ use cursor_usage::units::typed;
 use jiff::Timestamp;
 use serde_json::Value;
 
-pub use self::SignIn as Source;
 pub use self::token::{Secret, Token};
 use super::editor;
 use crate::sys::fields;

@@ -19,7 +19,6 @@ pub struct Breakdown {
     team_id: Option<u64>,
     /// The most expensive first.
     pub models: Vec<ModelUse>,
-    pub total_cost_dollars: Usd,
 }
 
 pub struct ModelUse {
@@ -57,7 +56,6 @@ pub fn fetch(dashboard: &Dashboard, whose: Whose, reading: &Reading) -> Result<B
     models.sort_by_key(|model| Reverse(model.cost.unwrap_or_default()));
     Ok(Breakdown {
         team_id: whose.team_id(),
-        total_cost_dollars: models.iter().filter_map(|model| model.cost).sum(),
         models,
     })
 }

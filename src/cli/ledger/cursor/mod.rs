@@ -12,7 +12,6 @@ mod store;
 use anyhow::Result;
 use rusqlite::Connection;
 
-pub use self::accounts::CursorAccount as Account;
 pub use self::accounts::{Coverage, CursorAccount};
 pub(super) use self::merge::merge;
 
