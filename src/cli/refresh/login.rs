@@ -12,7 +12,6 @@ use crate::sys::settings::{self, FORCE_LOGIN};
 
 /// How long to wait for a sign-in in the browser.
 pub const TIMEOUT_SECONDS: i64 = 240;
-pub const DEFAULT_PATIENCE_SECONDS: i64 = TIMEOUT_SECONDS;
 
 /// Stores the token unless Cursor rejects it, and gives a message and the usage that now applies.
 pub fn complete(env: &Environment, token: Token) -> Result<(String, Current)> {
