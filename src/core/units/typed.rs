@@ -15,41 +15,49 @@ pub fn switch(text: &str) -> ParseResult<bool> {
 
 pub fn percent(text: &str) -> Option<f64> {
     let text = text.trim();
-    let number = text
-        .strip_suffix('%')
-        .unwrap_or(text)
-        .trim_end()
-        .parse::<f64>();
-    number
-        .ok()
-        .filter(|pct| (0.0..=100.0).contains(pct))
-        .map(f64::abs)
+    let number = text.strip_suffix('%').unwrap_or(text).trim_end();
+    let percent: f64 = number.parse().ok()?;
+    // `abs` turns -0 into 0.
+    Some(percent.abs()).filter(|_| (0.0..=100.0).contains(&percent))
 }
 
-/// Seconds, from `90`, `90s`, `15 min`, `1.5h` or `1h30m`. A year at most.
+/// Seconds, from `90`, `90s`, `15 min`, `1.5d` or `1h30m`. A year at most.
+///
+/// jiff's parser is not used, because it refuses `1.5d`, `.5h` and `30m 1h`.
 pub fn seconds(text: &str) -> ParseResult<i64> {
-    const HELP: &str = "use a length of time such as 90s, 15m, 1h or 2d";
     let text = text.trim().to_ascii_lowercase();
-    let (mut rest, mut total) = (text.as_str(), 0.0);
-    loop {
-        let (number, tail) = rest.split_at(rest.find(char::is_alphabetic).unwrap_or(rest.len()));
-        let (unit, tail) = tail.split_at(tail.find(char::is_numeric).unwrap_or(tail.len()));
-        let unit = match unit.trim() {
-            "" if rest == text => 1,
-            "s" | "sec" | "secs" | "second" | "seconds" => 1,
-            "m" | "min" | "mins" | "minute" | "minutes" => MINUTE,
-            "h" | "hr" | "hrs" | "hour" | "hours" => HOUR,
-            "d" | "day" | "days" => DAY,
-            _ => return Err(HELP),
-        };
-        total += number.trim().parse::<f64>().map_err(|_| HELP)? * unit as f64;
-        if tail.is_empty() {
-            return (0.0..=(366 * DAY) as f64)
-                .contains(&total)
-                .then_some(total as i64)
-                .ok_or(HELP);
-        }
-        rest = tail;
+    let has_unit = text.contains(char::is_alphabetic);
+    let seconds = if has_unit {
+        sum_of_parts(&text)
+    } else {
+        text.parse().ok()
+    };
+    match seconds {
+        Some(seconds) if (0.0..=(366 * DAY) as f64).contains(&seconds) => Ok(seconds as i64),
+        _ => Err("use a length of time such as 90s, 15m, 1h or 2d"),
+    }
+}
+
+/// The seconds in a text where each number is followed by its unit.
+fn sum_of_parts(mut text: &str) -> Option<f64> {
+    let mut seconds = 0.0;
+    while !text.is_empty() {
+        let (number, rest) = text.split_at(text.find(char::is_alphabetic)?);
+        let (unit, rest) = rest.split_at(rest.find(char::is_numeric).unwrap_or(rest.len()));
+        let number: f64 = number.trim().parse().ok()?;
+        seconds += number * seconds_in(unit.trim())? as f64;
+        text = rest;
+    }
+    Some(seconds)
+}
+
+fn seconds_in(unit: &str) -> Option<i64> {
+    match unit {
+        "s" | "sec" | "secs" | "second" | "seconds" => Some(1),
+        "m" | "min" | "mins" | "minute" | "minutes" => Some(MINUTE),
+        "h" | "hr" | "hrs" | "hour" | "hours" => Some(HOUR),
+        "d" | "day" | "days" => Some(DAY),
+        _ => None,
     }
 }
 
@@ -57,21 +65,17 @@ pub fn seconds(text: &str) -> ParseResult<i64> {
 pub fn dollars(text: &str) -> ParseResult<Usd> {
     const HELP: &str = "use an amount of dollars above zero, such as 20 or 12.50";
     let text = text.trim().to_ascii_lowercase();
-    let number = text
-        .trim_start_matches("usd")
-        .trim_end_matches("usd")
-        .trim()
-        .trim_matches('$');
-    let whole = number.split('.').next().unwrap_or(number);
-    if whole.split(',').skip(1).any(|group| group.len() != 3) || number[whole.len()..].contains(',')
-    {
+    let without_code = text.trim_start_matches("usd").trim_end_matches("usd");
+    let number = without_code.trim().trim_matches('$');
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let commas_mark_thousands = whole.split(',').skip(1).all(|group| group.len() == 3);
+    if !commas_mark_thousands || fraction.contains(',') {
         return Err(HELP);
     }
-    let amount: f64 = number.replace(',', "").trim().parse().map_err(|_| HELP)?;
-    (1e-6..=1e9)
-        .contains(&amount)
-        .then(|| Usd::from_dollars(amount))
-        .ok_or(HELP)
+    match number.replace(',', "").trim().parse() {
+        Ok(amount) if (1e-6..=1e9).contains(&amount) => Ok(Usd::from_dollars(amount)),
+        _ => Err(HELP),
+    }
 }
 
 #[cfg(test)]
@@ -82,6 +86,11 @@ mod tests {
     fn lengths_of_time() {
         let understood = ["90", " 2M ", "1.5h", "1h 30m", "2 days"].map(seconds);
         assert_eq!(understood, [90, 120, 5400, 5400, 172_800].map(Ok));
+        let refused_by_jiff = ["1.5d", ".5h", "30m 1h"];
+        assert_eq!(refused_by_jiff.map(seconds), [129_600, 1800, 5400].map(Ok));
+        for text in refused_by_jiff {
+            assert!(text.parse::<jiff::Span>().is_err(), "{text}");
+        }
         for text in ["", "soon", "-5", "1h30", "5 parsecs", "9999d", "½"] {
             assert!(seconds(text).is_err(), "{text}");
         }

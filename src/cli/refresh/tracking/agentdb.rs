@@ -83,36 +83,38 @@ impl AgentDb {
         namespace: &str,
         record: &Record,
     ) -> Result<()> {
-        let (key, json) = (record.key(), serde_json::to_string(record)?);
+        let key = record.key();
         let place = ["--namespace", namespace, "--key", &key];
-        let attempt = || {
-            // A rival's record must not arrive between this one and its check.
-            let _turn = files::lock(env, Lock::AgentDb, TIMEOUT)?;
-            let value = argument(&json, env.platform);
-            self.run(
-                ruflo,
-                &[&["store"][..], &place, &["--value", &value, "--upsert"]].concat(),
-            )?;
-            // ruflo can report success and store nothing.
-            let found = self.run(
-                ruflo,
-                &[&["retrieve"][..], &place, &["--value-only"]].concat(),
-            );
-            let lost = "ruflo reported success, but the record did not come back; if its native \
-                        SQLite module is not installed, set CLAUDE_FLOW_DISABLE_BRIDGE=1";
-            let sent: Value = serde_json::from_str(&json)?;
-            let is_sent =
-                |line: &str| serde_json::from_str(line).is_ok_and(|value: Value| value == sent);
-            let found = found.context(lost)?;
-            ensure!(is_sent(&found) || found.lines().any(is_sent), lost);
-            Ok(())
-        };
-        attempt().with_context(|| {
-            format!(
-                "could not store {key} in the AgentDB of {}",
-                self.folder.display()
-            )
-        })
+        self.store_and_check(env, ruflo, &place, &serde_json::to_string(record)?)
+            .with_context(|| {
+                let folder = self.folder.display();
+                format!("could not store {key} in the AgentDB of {folder}")
+            })
+    }
+
+    /// Reads the record back, because ruflo can report success and store nothing.
+    fn store_and_check(
+        &self,
+        env: &Environment,
+        ruflo: &Ruflo,
+        place: &[&str],
+        json: &str,
+    ) -> Result<()> {
+        const LOST: &str = "ruflo reported success, but the record did not come back; if its native \
+                            SQLite module is not installed, set CLAUDE_FLOW_DISABLE_BRIDGE=1";
+        // A rival's record must not arrive between this one and its check.
+        let _lock = files::lock(env, Lock::AgentDb, TIMEOUT)?;
+        let value = argument(json, env.platform);
+        let store = [&["store"], place, &["--value", &value, "--upsert"]].concat();
+        let retrieve = [&["retrieve"], place, &["--value-only"]].concat();
+        self.run(ruflo, &store)?;
+        let found = self.run(ruflo, &retrieve).context(LOST)?;
+
+        let sent: Value = serde_json::from_str(json)?;
+        let is_sent =
+            |text: &str| serde_json::from_str(text).is_ok_and(|value: Value| value == sent);
+        ensure!(is_sent(&found) || found.lines().any(is_sent), LOST);
+        Ok(())
     }
 
     /// The output of `ruflo memory ...`.

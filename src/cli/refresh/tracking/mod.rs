@@ -1,8 +1,9 @@
 //! One Claude Code session: kept in the ledger, and summed as ruflo's cost-track sums it.
 
-pub mod agentdb;
+mod agentdb;
 pub mod background;
 mod record;
+pub mod storing;
 
 use std::path::Path;
 

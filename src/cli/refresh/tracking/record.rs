@@ -33,6 +33,8 @@ pub struct Record {
     pub host_total: Option<Usd>,
     #[serde(rename = "unpriced_models")]
     pub unpriced_models: Vec<String>,
+    #[serde(rename = "estimated_models", skip_serializing_if = "Vec::is_empty")]
+    pub estimated_models: Vec<String>,
     pub basis: String,
     #[serde(flatten)]
     pub skipped: Skipped,
@@ -85,6 +87,7 @@ impl Record {
             captured_at: as_javascript(now),
             host_total: session.host_total,
             unpriced_models: summary.unpriced_models,
+            estimated_models: summary.estimated_models,
             basis,
             skipped,
         }

@@ -1,0 +1,212 @@
+//! Budgets in Claude Code, with its events and transcripts played by the test.
+
+use jiff::ToSpan;
+
+use super::*;
+
+#[test]
+fn a_budget_warns_then_ends_the_turn_and_refuses_prompts() {
+    let home = home_at_noon();
+    let chat = Chat::new(&home, "a");
+    chat.call_at(Timestamp::now() - (40 * 24).hours());
+    budget(&home, "set 6 --source claude --period day --enforce").ok();
+    budget(&home, "set 100 --source claude --period session").ok();
+    assert_eq!(
+        chat.fire(SUBMIT),
+        json!({}),
+        "an old call counts on its own day"
+    );
+
+    chat.call();
+    chat.wait_for("$3.00 today");
+    assert_has(&text_of(&chat.fire(STEP)), &["day budget: $3.00 of $6.00"]);
+
+    let other = Chat::new(&home, "b");
+    other.call();
+    assert_eq!(
+        other.fire("Stop"),
+        json!({}),
+        "anything else would start a turn"
+    );
+    chat.wait_for("$6.00 today");
+    let ended = chat.fire(STEP);
+    assert_eq!(ended["continue"], false);
+    assert_has(
+        ended["stopReason"].as_str().unwrap(),
+        &["work so far is kept", "snooze 1h"],
+    );
+    let refused = chat.fire(SUBMIT);
+    assert_eq!(refused["decision"], "block");
+    assert_has(
+        refused["reason"].as_str().unwrap(),
+        &["$6.00 of $6.00", "--source claude --period day --enforce"],
+    );
+
+    let check = budget(&home, "check --json --session a").json();
+    assert_eq!(check["level"], "HARD_STOP");
+    assert_eq!(check["budgets"][0]["sessionCount"], 2);
+    assert_eq!(check["budgets"][1]["spent_usd"], 6);
+}
+
+#[test]
+fn a_day_that_has_ended_blocks_nothing() {
+    let home = home_at_noon();
+    let chat = Chat::new(&home, "a");
+    chat.call();
+    budget(&home, "set 3 --period day --enforce").ok();
+    home.age(&files_ending(&home, ".spend")[0], 86_400);
+    assert!(!chat.is_blocked());
+    chat.wait_for("$3.00 today");
+    assert!(chat.is_blocked());
+}
+
+#[test]
+fn the_hook_and_the_check_agree_on_the_local_day_week_and_month() {
+    let mut home = Home::new();
+    let today = Timestamp::now().to_zoned_datetime(home.move_to_noon());
+    let today = today.start_of_day().unwrap();
+    let monday = &today - today.weekday().to_monday_zero_offset().days();
+    let starts = [
+        ("day", today.timestamp()),
+        ("week", monday.timestamp()),
+        ("month", today.first_of_month().unwrap().timestamp()),
+    ];
+    let chat = Chat::new(&home, "a");
+    let times = starts
+        .map(|(_, start)| [start - 1.second(), start])
+        .concat();
+    times.iter().for_each(|time| chat.call_at(*time));
+    for (period, start) in starts {
+        let dollars = 3 * times.iter().filter(|time| **time >= start).count();
+        let set = budget(&home, &format!("set 1 --period {period} --enforce --json"));
+        assert_eq!(set.json()["budgets"][0]["spent_usd"], dollars, "{period}");
+        assert_has(
+            &chat.fire(SUBMIT).to_string(),
+            &[&format!("${dollars}.00 of $1.00")],
+        );
+        budget(&home, "clear").ok();
+    }
+}
+
+#[test]
+fn a_task_result_is_never_refused_and_cost_track_gets_one_step() {
+    let home = home_at_noon();
+    let chat = Chat::new(&home, "a");
+    chat.call();
+    budget(&home, "set 3 --period chat --enforce").ok();
+    let prompt = |text: &str| chat.fire_with(SUBMIT, json!({"prompt": text, "prompt_id": text}));
+    let is_stopped =
+        |turn: &str| chat.fire_with(STEP, json!({"prompt_id": turn}))["continue"] == false;
+    assert_eq!(prompt("go on")["decision"], "block");
+    assert_eq!(prompt("<task-notification>done").get("decision"), None);
+    assert!(is_stopped("<task-notification>done"));
+
+    assert_eq!(prompt("/cost-track").get("decision"), None);
+    assert!(is_stopped("another turn"));
+    assert!(!is_stopped("/cost-track"));
+    assert!(is_stopped("/cost-track"));
+}
+
+#[test]
+fn a_model_newer_than_our_prices_counts_as_an_estimate() {
+    let home = home_at_noon();
+    let chat = Chat::new(&home, "a");
+    chat.log(
+        "claude-opus-9",
+        json!({"output_tokens": 20_000_000}),
+        Timestamp::now(),
+    );
+    let set = budget(&home, "set 50 --period day --enforce").ok();
+    assert_has(&set, &["HARD_STOP", "claude-opus-9 is an estimate"]);
+    assert!(chat.is_blocked());
+}
+
+#[test]
+fn a_call_without_a_price_makes_the_level_unknown_and_the_rest_still_warns() {
+    let home = home_at_noon();
+    let chat = Chat::new(&home, "a");
+    chat.call();
+    chat.log("mystery-1", json!({"output_tokens": 9}), Timestamp::now());
+    budget(&home, "set 4 --period day --enforce").ok();
+    let check = budget(&home, "check --json");
+    assert_eq!(check.json()["level"], "UNKNOWN");
+    assert_eq!(
+        check.json()["budgets"][0]["unpriced_models"][0],
+        "mystery-1"
+    );
+    check.fails(1);
+    assert_has(&chat.status_line(), &["unpriced"]);
+    assert_has(
+        &text_of(&chat.fire(STEP)),
+        &["$3.00 of $4.00", "cheapest correct path"],
+    );
+    assert_has(
+        chat.fire(SUBMIT)["systemMessage"].as_str().unwrap(),
+        &["budget"],
+    );
+
+    chat.call();
+    chat.wait_for("$6.00 today");
+    assert!(chat.is_blocked());
+}
+
+#[test]
+fn each_account_has_its_own_spend() {
+    let mut home = home_at_noon();
+    let (work, private) = (home.path(".claude-work"), home.path(".claude"));
+    let check = |home: &Home| budget(home, "check --json").json()["budgets"][0]["spent_usd"].take();
+    budget(&home, "set 5 --period day --enforce").ok();
+    let spent = Chat::in_account(&home, ".claude-work", "w");
+    let unspent = Chat::new(&home, "p");
+    for chat in [&spent, &spent, &unspent] {
+        chat.call();
+        chat.fire("Stop");
+    }
+    spent.wait_for("$6.00 today");
+    unspent.wait_for("$3.00 today");
+    assert!(spent.is_blocked());
+    assert!(!unspent.is_blocked());
+    assert_eq!(check(home.set("CLAUDE_CONFIG_DIR", work)), 6);
+    assert_eq!(check(home.set("CLAUDE_CONFIG_DIR", private)), 3);
+}
+
+#[test]
+fn no_check_or_report_changes_what_the_hook_decides_on() {
+    let home = home_at_noon();
+    let chat = Chat::new(&home, "a");
+    chat.call();
+    Chat::in_account(&home, "theirs", "t").call();
+    budget(&home, "set 5 --period day --enforce").ok();
+    budget(&home, "set 5 --period session --enforce").ok();
+    let figures = || {
+        let mut files = home.files();
+        files.retain(|path, _| path.ends_with(".spend") || path.ends_with(".cost"));
+        files
+    };
+    let before = figures();
+    assert_eq!(before.len(), 2);
+
+    let dear = json!({"claude-sonnet-4-6": {"input": 30, "output": 150}});
+    for (name, value) in [
+        ("COST_PRICES", home.write("whatif.json", dear.to_string())),
+        ("CLAUDE_CONFIG_DIR", home.path("theirs")),
+        ("TZ", "Pacific/Kiritimati".into()),
+    ] {
+        for words in [
+            "budget check",
+            "report --html page.html",
+            "track --session a",
+            "refresh",
+        ] {
+            run(
+                home.command(CLI).args(words.split(' ')).env(name, &value),
+                b"",
+            );
+        }
+    }
+    let mut what_if = home.command(CLI);
+    what_if.arg("budget").env("COST_PRICES", "whatif.json");
+    assert_has(&run(&mut what_if, b"").stdout, &["$30.00 of $5.00"]);
+    assert_eq!(figures(), before);
+    assert!(!chat.is_blocked());
+}

@@ -1,0 +1,151 @@
+//! Budgets on all of Cursor's use, with its payloads replayed against a loopback dashboard.
+
+use super::*;
+use crate::costs::service::{EVENTS, Service, Shared, ago, event};
+
+const BEFORE_TOOL: &str = "preToolUse";
+
+/// A dashboard that lists one call of the chat `c1`.
+fn dashboard_with(dollars: u32) -> (Cursor, Shared) {
+    let (mut cursor, service) = Service::of([event(ago(600_000), dollars)]).start();
+    cursor.move_to_noon();
+    (cursor, service)
+}
+
+fn add_call(service: &Shared, chat: &str, dollars: u32) {
+    let mut call = event(ago(1000), dollars);
+    call["conversationId"] = json!(chat);
+    service.lock().unwrap().events.push(call);
+}
+
+fn is_denied(cursor: &Cursor, chat: &str) -> bool {
+    cursor.fire(BEFORE_TOOL, chat)["permission"] == "deny"
+}
+
+fn cursor_status_line(cursor: &Cursor) -> String {
+    status_line(
+        cursor,
+        json!({"session_id": "c1", "render_width_chars": 200}),
+    )
+}
+
+#[test]
+fn each_period_counts_included_use_and_stops_tools_and_prompts() {
+    for period in ["chat", "day", "week", "month"] {
+        let (cursor, _service) = dashboard_with(5);
+        let set = budget(
+            &cursor,
+            &format!("set 5 --period {period} --enforce --json"),
+        );
+        assert_eq!(set.json()["level"], "HARD_STOP", "{period}");
+        assert_eq!(cursor.fire(PROMPT, "c1")["continue"], false, "{period}");
+        let denied = cursor.fire(BEFORE_TOOL, "c1");
+        assert_has(
+            denied["user_message"].as_str().unwrap(),
+            &["Stop here", "$5.00 of $5.00"],
+        );
+        assert_eq!(is_denied(&cursor, "c2"), period != "chat", "{period}");
+    }
+}
+
+#[test]
+fn in_the_sdk_the_start_of_a_session_is_the_prompt_that_is_refused() {
+    let (cursor, _service) = dashboard_with(5);
+    budget(&cursor, "set 5 --period day --enforce").ok();
+    let fire = |name| {
+        let mut payload = cursor.event(name, "c1");
+        payload["cursor_version"] = json!("1.0.0");
+        payload["generation_id"] = json!("c1");
+        payload["model"] = json!("unknown");
+        cursor.send(payload.to_string().as_bytes())
+    };
+    assert_eq!(fire(START)["continue"], false);
+    assert_has(
+        fire(BEFORE_TOOL)["user_message"].as_str().unwrap(),
+        &["snooze"],
+    );
+}
+
+#[test]
+fn from_three_quarters_the_dashboard_is_asked_every_30_seconds() {
+    let (cursor, service) = dashboard_with(7);
+    budget(&cursor, "set 10 --period day --enforce").ok();
+    let asked = cursor.requests(EVENTS).len();
+    add_call(&service, "c1", 1);
+    cursor.age(CACHE, 31);
+    cursor.age(&files_ending(&cursor, ".spend")[0], 31);
+    assert!(!is_denied(&cursor, "new"));
+    eventually("the worker has run", || {
+        files_ending(&cursor, ".cost").len() == 2
+    });
+    assert_eq!(
+        cursor.requests(EVENTS).len(),
+        asked,
+        "at 70% two minutes will do"
+    );
+
+    // From here on no event is fired: the worker follows the turn by itself.
+    cursor.age(CACHE, 90);
+    eventually("80%", || {
+        cursor_status_line(&cursor).contains("80% of $10.00")
+    });
+    add_call(&service, "c2", 2);
+    cursor.age(CACHE, 31);
+    eventually("100%", || {
+        cursor_status_line(&cursor).contains("100% of $10.00")
+    });
+    assert!(is_denied(&cursor, "c1"));
+}
+
+#[test]
+fn the_entry_that_denies_tools_is_there_only_with_an_enforced_budget() {
+    let (cursor, _service) = dashboard_with(1);
+    cursor.run(&["install", "--host", "cursor"]).ok();
+    let has_entry = || cursor.read(".cursor/hooks.json").contains(BEFORE_TOOL);
+    budget(&cursor, "set 10 --period day").ok();
+    assert!(!has_entry());
+    budget(&cursor, "set 10 --period day --enforce").ok();
+    assert!(has_entry());
+    budget(&cursor, "clear").ok();
+    assert!(!has_entry());
+}
+
+#[test]
+fn calls_that_cannot_be_read_are_unknown_and_not_free() {
+    let cursor = Cursor::on("pro-plus-two-pools");
+    cursor.reply(EVENTS, 503, json!(""));
+    budget(&cursor, "set 5 --period day --enforce").ok();
+    let check = budget(&cursor, "check --json");
+    assert_eq!(check.json()["level"], "UNKNOWN");
+    assert_eq!(check.json()["budgets"][0]["spent_usd"], Value::Null);
+    check.fails(1);
+    let reply = cursor.fire(PROMPT, "c1");
+    assert_eq!(reply["continue"], true);
+    assert_has(&text_of(&reply), &["budget"]);
+}
+
+#[test]
+fn one_accounts_spend_does_not_stop_the_next() {
+    let (cursor, service) = dashboard_with(5);
+    budget(&cursor, "set 5 --period day --enforce").ok();
+    let mut someone_else = scenario("pro-plus-two-pools");
+    someone_else["sub"] = json!("auth0|user_02SOMEONEELSE");
+    service.lock().unwrap().events.clear();
+    cursor.sign_in(&someone_else);
+    cursor.usage();
+    assert!(!is_denied(&cursor, "c2"));
+}
+
+#[test]
+fn without_a_budget_a_chat_still_gets_its_cost_with_the_next_reading() {
+    let mut latest = event(ago(60_000), 4);
+    latest["maxMode"] = json!(true);
+    let (cursor, _service) = Service::of([event(ago(600_000), 1), latest]).start();
+    cursor.fire(PROMPT, "c1");
+    wait_until_idle(&cursor);
+    let cost = cursor.read_json(&files_ending(&cursor, ".cost")[0]);
+    assert_eq!(cost["usd"], 5);
+    assert_eq!(cost["freshStepUsd"], 1);
+    assert_eq!(cost["stepUsd"], 4);
+    assert_eq!(cost["maxMode"], true);
+}
