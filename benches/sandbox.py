@@ -116,6 +116,21 @@ class User:
         )
         return str(json.loads(reply).get("additional_context", ""))
 
+    def workers(self, argument: str) -> int:
+        """How many of this user's background processes were started with this argument."""
+        count = 0
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                arguments = (process / "cmdline").read_bytes().split(b"\0")
+                is_worker = arguments[1:3] == [b"refresh", argument.encode()]
+                count += is_worker and (process / "cwd").readlink() == self.home
+        return count
+
+    def end_workers(self) -> None:
+        """A worker ends when no request is left."""
+        for request in self.home.glob(".cursor-usage/requests/*"):
+            request.unlink(missing_ok=True)
+
     def time(self, command: list[str], stdin: bytes = b"") -> tuple[float, bytes]:
         """Milliseconds from spawn to exit, with pipes as a host uses them, and the output."""
         (child_in, our_in), (our_out, child_out) = os.pipe(), os.pipe()
@@ -153,6 +168,44 @@ def event(name: str, chat: str, size: int = 4000) -> bytes:
         "workspace_roots": ["/home/ada/shop"],
     }
     return json.dumps(payload).encode()
+
+
+class ClaudeChat:
+    """A made-up chat of Claude Code: its transcript, and the events that it would send."""
+
+    def __init__(self, home: Path, name: str) -> None:
+        self.name = name
+        self.transcript = home / f".claude/projects/-home-ada-shop/{name}.jsonl"
+        self.transcript.parent.mkdir(parents=True, exist_ok=True)
+
+    def add_calls(self, count: int, start: datetime) -> None:
+        """They follow each other by five seconds."""
+        with self.transcript.open("a") as file:
+            for number in range(count):
+                message = {
+                    "id": f"msg_{os.urandom(12).hex()}",
+                    "model": "claude-sonnet-4-6",
+                    "stop_reason": "tool_use",
+                    "usage": {"cache_read_input_tokens": 50_000, "output_tokens": 300},
+                }
+                line = {
+                    "type": "assistant",
+                    "sessionId": self.name,
+                    "cwd": "/home/ada/shop",
+                    "timestamp": (start + timedelta(seconds=5 * number)).isoformat(),
+                    "message": message,
+                }
+                file.write(json.dumps(line, separators=(",", ":")) + "\n")
+
+    def event(self, name: str) -> bytes:
+        payload = {
+            "session_id": self.name,
+            "transcript_path": str(self.transcript),
+            "cwd": "/home/ada/shop",
+            "hook_event_name": name,
+            "tool_calls": [{"tool_name": "Read", "tool_response": "code " * 800}],
+        }
+        return json.dumps(payload).encode()
 
 
 class McpClient:

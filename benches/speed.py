@@ -13,11 +13,12 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-from sandbox import HELLO, McpClient, User, event
+from sandbox import HELLO, ClaudeChat, McpClient, User, event
 
 Timed = Callable[[int], float]
 COMMANDS = [
@@ -76,6 +77,97 @@ def hook_cases(user: User) -> dict[str, Timed]:
         "Status line": hook_run(user, lambda _: status, b"$1.50 session", "statusline"),
         "Hook, quiet, 5 MB event": hook_run(user, lambda _: large, b"{}"),
     }
+
+
+def budget_cases(user: User) -> dict[str, Timed]:
+    """A step of each host under an enforced budget that is far from spent."""
+    chat = ClaudeChat(user.home, "working")
+    for source in ("claude", "cursor"):
+        limit = ["100000", "--source", source, "--period", "day", "--enforce"]
+        user.run("budget", "set", *limit)
+
+    def claude_step(_: int) -> bytes:
+        chat.add_calls(1, datetime.now(UTC))
+        return chat.event("PostToolBatch")
+
+    def first_step(round_: int) -> float:
+        """Only the first event of a turn has to start the worker."""
+        user.time([user.hook], chat.event("Stop"))
+        while user.workers("--claude"):
+            time.sleep(0.05)
+        return hook_run(user, claude_step, b"{}")(round_)
+
+    user.time([user.hook], claude_step(0))
+    before_tool = event("preToolUse", "heard")
+    return {
+        "Hook, a step of Claude Code with a budget": hook_run(user, claude_step, b"{}"),
+        "The same, starting the worker": first_step,
+        "Hook, a step of Cursor with a budget": hook_run(
+            user, lambda _: before_tool, b"{}"
+        ),
+    }
+
+
+def rounds_for(label: str, rounds: int) -> int:
+    """The slow cases get fewer."""
+    if "starting the worker" in label:
+        return max(rounds // 50, 1)
+    return max(rounds // 10, 1) if "MB" in label else rounds
+
+
+def user_with_ledger(home: Path, programs: Path, calls: int, days: int) -> User:
+    """Chats of 500 calls, spread evenly over the last so many days."""
+    user = User(home, programs, "team-requests")
+    chats, now = calls // 500, datetime.now(UTC)
+    for number in range(chats):
+        age = timedelta(days=days) * (number + 1) / chats
+        ClaudeChat(home, f"{age.days}-days-old-{number}").add_calls(500, now - age)
+    user.run("budget", "set", "100000", "--source", "claude", "--period", "day")
+    return user
+
+
+def check_after_one_line(users: list[User], rounds: int) -> str:
+    """The users take turns, so that a busy machine slows both."""
+    times: list[list[float]] = [[] for _ in users]
+    for _ in range(rounds):
+        for user, own_times in zip(users, times):
+            ClaudeChat(user.home, "working").add_calls(1, datetime.now(UTC))
+            own_times.append(user.time([user.cli, "budget", "check"])[0])
+    small, large = map(median, times)
+    return f"{small:.1f} ms | {large:.1f} ms | **{large / small:.2f}x**"
+
+
+def most_workers(user: User) -> int:
+    """While 20 chats each take ten steps."""
+
+    def work(name: str) -> int:
+        chat, most = ClaudeChat(user.home, name), 0
+        for hook_event in ["PostToolBatch"] * 10 + ["Stop"]:
+            chat.add_calls(1, datetime.now(UTC))
+            user.time([user.hook], chat.event(hook_event))
+            most = max(most, user.workers("--claude"))
+            time.sleep(0.3)
+        return most
+
+    with ThreadPoolExecutor(20) as pool:
+        return max(pool.map(work, [f"busy-{number}" for number in range(20)]))
+
+
+def ledgers(scratch: Path, programs: Path, calls: int, rounds: int) -> None:
+    """The larger ledger is the same work over ten times as long."""
+    users = [
+        user_with_ledger(scratch / "small", programs, calls, 30),
+        user_with_ledger(scratch / "large", programs, calls * 10, 300),
+    ]
+    print(f"\n| `budget check` after one line | {calls:,} calls | Ten times | Ratio |")
+    print("|---|--:|--:|--:|")
+    print(f"| Every transcript kept | {check_after_one_line(users, rounds)} |")
+    for transcript in users[1].home.glob(".claude/projects/*/*-days-old-*.jsonl"):
+        if int(transcript.name.partition("-")[0]) > 30:
+            transcript.unlink()
+    row = check_after_one_line(users, rounds)
+    print(f"| Transcripts deleted after 30 days, as Claude Code does | {row} |")
+    print(f"\nMost workers for 20 chats on the larger ledger: {most_workers(users[1])}")
 
 
 def start_server(user: User, _: int) -> float:
@@ -150,6 +242,9 @@ def main() -> None:
     )
     parser.add_argument("--rounds", type=int, default=1000)
     parser.add_argument("--hook-only", action="store_true")
+    parser.add_argument(
+        "--calls", type=int, default=100_000, help="in the smaller ledger"
+    )
     args = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -159,10 +254,11 @@ def main() -> None:
         rustc = ["rustc", "-O", "-Cstrip=symbols", "-Cpanic=abort", "-o", empty, "-"]
         subprocess.run(rustc, input=b"fn main() {}", check=True)
         print("| Case | Empty program | Ours | Ratio |\n|---|--:|--:|--:|")
-        for label, timed in hook_cases(user).items():
-            compare(
-                user, label, timed, args.rounds // (10 if "MB" in label else 1), empty
-            )
+        for cases in (hook_cases, budget_cases):
+            for label, timed in cases(user).items():
+                compare(user, label, timed, rounds_for(label, args.rounds), empty)
+        user.run("budget", "clear")
+        user.end_workers()
         if args.hook_only:
             return
         few = args.rounds // 20
@@ -185,6 +281,7 @@ def main() -> None:
                 user, f"`{command}`", partial(run_command, user, command), few, empty
             )
 
+        user.run("budget", "clear")
         print("\n| Check | Result |\n|---|--:|")
         for label, size in (("4 kB", 4000), ("5 MB", 5_000_000)):
             print(
@@ -200,6 +297,8 @@ def main() -> None:
         )
         for calls in (1000, 100_000):
             print(f"| {calls:,} calls | {history(user, calls)} |")
+
+        ledgers(Path(scratch), args.programs.resolve(), args.calls, few)
 
 
 if __name__ == "__main__":

@@ -186,9 +186,12 @@ fn no_check_or_report_changes_what_the_hook_decides_on() {
     let before = figures();
     assert_eq!(before.len(), 2);
 
-    let dear = json!({"claude-sonnet-4-6": {"input": 30, "output": 150}});
+    let tenfold = json!({"models": {"claude-sonnet-4-6": {"input": 30, "output": 150}}});
     for (name, value) in [
-        ("COST_PRICES", home.write("whatif.json", dear.to_string())),
+        (
+            "COST_PRICES",
+            home.write("whatif.json", tenfold.to_string()),
+        ),
         ("CLAUDE_CONFIG_DIR", home.path("theirs")),
         ("TZ", "Pacific/Kiritimati".into()),
     ] {

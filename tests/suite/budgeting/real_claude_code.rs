@@ -55,6 +55,13 @@ fn with_budget(script: impl FnMut(&Request) -> Answer + Send + 'static) -> (Home
     (home, claude)
 }
 
+/// Waits for the worker to count six dollars. No event is fired that would ask it to.
+fn wait_for_the_worker(home: &Home) {
+    eventually("the call is counted", || {
+        status_line(home, json!({"cost": {}})).contains("$6.0")
+    });
+}
+
 #[track_caller]
 fn assert_warned_and_stopped(requests: &[Request]) {
     let calls_past = requests.len().checked_sub(CALLS_IN_BUDGET).unwrap();
@@ -143,6 +150,7 @@ fn an_interrupted_turn_counts_before_the_next_prompt() {
     eventually("the tool runs", || claude.project.join("running").exists());
     terminal.press_escape();
     terminal.wait_for("Interrupted");
+    wait_for_the_worker(&home);
     claude.take_requests();
     terminal.send("yak");
     terminal.wait_for("snooze");
@@ -162,6 +170,7 @@ fn a_turn_that_ends_in_an_api_error_counts_before_the_next_prompt() {
         _ => Answer::error(),
     });
     claude.prompt(&home, "go", &[]);
+    wait_for_the_worker(&home);
     claude.take_requests();
     let refused = claude.prompt(&home, "again", &["--continue"]);
     assert_has(&refused.to_string(), &["$6.00 of $5.00"]);
@@ -179,6 +188,7 @@ fn the_result_of_a_background_task_is_not_lost() {
     claude.prompt(&home, "go", &[]);
     let requests = claude.take_requests();
     assert!(requests.last().unwrap().mentions("412 sheep"));
+    assert!(requests.last().unwrap().mentions("<task-notification>"));
     assert_has(
         &claude.prompt(&home, "more", &["--continue"]).to_string(),
         &["snooze"],
@@ -194,6 +204,7 @@ fn cost_track_works_while_blocked() {
         _ => Answer::text("shown"),
     });
     claude.prompt(&home, "go", &[]);
+    wait_for_the_worker(&home);
     assert_has(
         &claude.prompt(&home, "more", &["--continue"]).to_string(),
         &["snooze"],
@@ -210,6 +221,7 @@ fn cost_track_works_while_blocked() {
 fn a_spent_account_does_not_stop_another() {
     let (mut home, claude) = with_budget(|_| costing(600, Answer::text("done")));
     claude.prompt(&home, "go", &[]);
+    wait_for_the_worker(&home);
     assert_has(&claude.prompt(&home, "more", &[]).to_string(), &["snooze"]);
 
     let second = home.write(
@@ -218,6 +230,7 @@ fn a_spent_account_does_not_stop_another() {
     );
     home.set("CLAUDE_CONFIG_DIR", second.parent().unwrap());
     assert_eq!(claude.prompt(&home, "go", &[])["result"], "done");
+    wait_for_the_worker(&home);
     assert_has(
         &claude.prompt(&home, "more", &[]).to_string(),
         &["$6.00 of $5.00"],

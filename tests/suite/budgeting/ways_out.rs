@@ -76,9 +76,11 @@ fn on_own_disk(home: &Home, chat: &Chat, script: &str) -> String {
 #[test]
 #[ignore = "needs user namespaces"]
 fn on_a_full_disk_a_blocked_user_can_snooze_or_clear() {
-    for way_out in ["snooze 1h", "clear"] {
+    // A file of 4,096 bytes has no room left in its block.
+    for (way_out, size) in [("snooze 1h", 0), ("clear", 0), ("snooze 1h", 4096)] {
         let home = home_at_noon();
         let chat = blocked_chat(&home);
+        home.write(STORE, format!("{:size$}", home.read(STORE)));
         let script = format!(
             r#"cat /dev/zero > .cursor-usage/filler || true
                "$HOOK" < prompt.json; echo; "$CLI" budget {way_out} > /dev/null; "$HOOK" < prompt.json"#

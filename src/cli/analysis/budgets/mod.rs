@@ -119,10 +119,6 @@ impl Checked {
         }))
     }
 
-    pub fn standing(&self) -> Option<BudgetStatus> {
-        self.status()
-    }
-
     pub fn level(&self) -> Level {
         self.status().map_or(Level::Unknown, |status| status.level)
     }

@@ -1,14 +1,16 @@
 //! Saving, clearing and snoozing budgets in `store.json`.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use cursor_usage::hosts::Host;
 use cursor_usage::settings::budget::{Budget, Span};
 use cursor_usage::settings::{BUDGETS, SNOOZED_UNTIL};
+use cursor_usage::state::spend;
 use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::files;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::store;
+use super::store::{self, Store};
 
 /// Whether a new budget may allow more than the one that it replaces.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +65,7 @@ fn keep_as_tight(new: &mut Budget, old: &[Budget]) -> Result<()> {
 }
 
 pub fn clear(env: &Environment, selection: Selection) -> Result<()> {
-    store::edit(env, |store| {
+    let change = |store: &Store| {
         let mut items = store.list(BUDGETS);
         items.retain(|item| !selection.includes(item));
         if items.is_empty() {
@@ -71,15 +73,29 @@ pub fn clear(env: &Environment, selection: Selection) -> Result<()> {
         }
         store.set(BUDGETS, items.into());
         Ok(())
-    })
+    };
+    even_on_a_full_disk(env, || store::edit(env, change))
 }
 
 /// `None` ends a snooze.
 pub fn snooze(env: &Environment, until: Option<Timestamp>) -> Result<()> {
-    store::edit_even_if_damaged(env, |store| {
+    let change = |store: &Store| {
         store.set(SNOOZED_UNTIL, json!(until));
         Ok(())
-    })
+    };
+    even_on_a_full_disk(env, || store::edit_even_if_damaged(env, change))
+}
+
+/// Saves a change that lifts a block. If there is no room for it, the hook's figures are deleted.
+/// That makes room, and nothing is blocked without them. The worker writes them again when it can.
+fn even_on_a_full_disk(env: &Environment, save: impl Fn() -> Result<()>) -> Result<()> {
+    match save() {
+        Err(error) if files::is_disk_full(&error) => {
+            spend::discard_all(env)?;
+            save().context("nothing is blocked while the disk stays full, but this was not saved")
+        }
+        outcome => outcome,
+    }
 }
 
 impl Selection {

@@ -17,7 +17,7 @@ use crate::hosts::{Host, claude};
 use crate::settings::budget::Span;
 use crate::sys::environment::Environment;
 use crate::sys::files;
-use crate::sys::paths::{AccountFile, ChatFile};
+use crate::sys::paths::{AccountFile, ChatFile, OwnFile, OwnFolder};
 use crate::units::money::Usd;
 use crate::units::period::Period;
 
@@ -128,6 +128,22 @@ impl TrackingError {
         let mut accounts = claude::config_folders(env).into_iter().map(Account::Claude);
         accounts.find_map(|account| Spend::load(env, &account).tracking_error)
     }
+}
+
+/// Deletes every figure that a budget can be judged by.
+pub fn discard_all(env: &Environment) -> Result<()> {
+    let mut paths = vec![env.file(OwnFile::CursorPlan)];
+    for (folder, ending) in [
+        (OwnFolder::Accounts, <&str>::from(AccountFile::Spend)),
+        (OwnFolder::Chats, <&str>::from(ChatFile::Cost)),
+    ] {
+        let is_figure = |name: &str| folder.has_our_name(name) && name.ends_with(ending);
+        paths.extend(files::list(&env.subfolder(folder), is_figure));
+    }
+    for path in paths {
+        files::remove(&path)?;
+    }
+    Ok(())
 }
 
 /// The text that an account's files are named after.
