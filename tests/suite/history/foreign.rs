@@ -52,7 +52,13 @@ fn a_cost_that_is_not_given_is_never_zero() {
         &["ana,cursor,2,110,110,0,880,88.9,,,Auto gpt-5.5,5"],
     );
     run(&home, "--from requests.csv --html page.html").ok();
-    assert_lacks(&(table + &home.read("page.html")), &["$0"]);
+    let page = home.read("page.html");
+    assert!(
+        page.find("6.5 requests") < page.find("1 request<"),
+        "{page}"
+    );
+    assert_has(&page, &["6.5 requests", "By user"]);
+    assert_lacks(&(table + &page), &["$0"]);
 
     home.write("some.csv", export("Cost", ["0.50", "4.00", "-"]));
     let table = run(&home, "--from some.csv --by user").ok();

@@ -21,6 +21,9 @@ fn a_clients_page_shows_nothing_of_other_projects_the_plan_or_budgets() {
 
     let page = body(&cursor, "2026-12 --project shop");
     assert_lacks(&page, &private);
+    let in_cursor = body(&cursor, "--model composer");
+    assert_has(&in_cursor, &["$77.00"]);
+    assert_lacks(&in_cursor, &["plan", "on-demand", "$444"]);
     assert_lacks(&page, &["launch", "opus", "/work", "optimize"]);
     assert_has(
         &page,

@@ -104,7 +104,11 @@ impl Measure {
     pub fn text(self, figures: &Figures, cost: Cost) -> String {
         match self {
             Self::Cost => cost.text(),
-            Self::Requests => format!("{} requests", requests(figures).unwrap_or("0".into())),
+            Self::Requests => match requests(figures).as_deref() {
+                Some("1") => "1 request".into(),
+                Some(count) => format!("{count} requests"),
+                None => cost.text(),
+            },
             Self::Tokens => format!("{} tokens", abbreviated(self.value(figures) as u64)),
         }
     }

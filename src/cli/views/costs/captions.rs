@@ -91,10 +91,10 @@ pub fn nothing_found(env: &Environment, history: &History) -> String {
     text
 }
 
-/// What one host's figures are, and which of them are not certain. Anyone may read this.
-pub fn about_figures(part: &Subtotal) -> Vec<String> {
+/// What one host's figures are, and which of them are not certain.
+pub fn about_figures(basis: &str, part: &Subtotal) -> Vec<String> {
     let summary = &part.summary;
-    let mut notes = vec![part.basis.clone()];
+    let mut notes = vec![basis.to_owned()];
     if !summary.estimated_models.is_empty() {
         notes.push(format!(
             "~ marks an estimate: no price is listed for {}, so its family's newest is used.",

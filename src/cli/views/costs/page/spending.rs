@@ -1,5 +1,6 @@
 //! The page's section for one host.
 
+use cursor_usage::hosts::Host;
 use cursor_usage::state::reading::model_name;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::templates::short_percent;
@@ -12,7 +13,7 @@ use super::rankings::Rankings;
 use crate::analysis::history::History;
 use crate::analysis::reports::Subtotal;
 use crate::analysis::reports::timeline::Timeline;
-use crate::cost::{Entry, Figures, Summary};
+use crate::cost::{Entry, Figures, ModelShare, Summary};
 use crate::views::costs::amounts::{self, Cost, Measure};
 use crate::views::costs::captions;
 
@@ -30,28 +31,48 @@ pub fn of(
     let summary = &part.summary;
     let figures = &summary.figures;
     let cost = Cost::of(summary);
-    let coloured = summary.models.iter().take(COLOURS);
-    let coloured = Vec::from_iter(coloured.map(|share| &*share.model));
-    let mut notes = captions::about_figures(part);
-    if !history.query.is_filtered() {
-        notes.extend(captions::about_gaps(env, history, part));
-    }
+    let coloured = largest_models(summary);
+    let series = Vec::from_iter(coloured.iter().map(|share| &*share.model));
+    // How much of the cost the user's plan covered is not for a client to read.
+    let on_demand = amounts::on_demand(figures, cost).filter(|_| !history.query.is_filtered());
     json!({
         "title": part.source.title(),
         "key": part.source.key(),
         "dates": dates(entries, zone),
         "cost": cost.text(),
-        "on_demand": amounts::on_demand(figures, cost),
+        "on_demand": on_demand,
         "requests": amounts::requests(figures),
         "tokens": cost.is_unknown().then(|| abbreviated(figures.total_tokens())),
         "calls": grouped(figures.calls),
         "chats": grouped(summary.sessions as u64),
         "cache_hit": summary.cache_hit_pct.map(|pct| short_percent(pct.0)),
-        "chart": Timeline::of(entries, &coloured, zone).and_then(|line| chart::of(&line)),
+        "chart": Timeline::of(entries, &series, zone).and_then(|line| chart::of(&line)),
         "models": models(entries, summary, &coloured),
         "rankings": rankings.of_host(env, history, part),
-        "notes": notes,
+        "notes": notes(env, history, part),
     })
+}
+
+fn notes(env: &Environment, history: &History, part: &Subtotal) -> Vec<String> {
+    if !history.query.is_filtered() {
+        let mut notes = captions::about_figures(&part.basis, part);
+        notes.extend(captions::about_gaps(env, history, part));
+        return notes;
+    }
+    let basis = match part.source {
+        Host::Cursor => "The cost that Cursor gives for each call.",
+        Host::Claude => &part.basis,
+    };
+    captions::about_figures(basis, part)
+}
+
+fn largest_models(summary: &Summary) -> Vec<&ModelShare> {
+    let measure = Measure::of(summary);
+    let size = |share: &ModelShare| measure.value(&share.figures);
+    let mut models = Vec::from_iter(&summary.models);
+    models.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    models.truncate(COLOURS);
+    models
 }
 
 /// The days of the first and the last entry.
@@ -67,7 +88,7 @@ fn dates(entries: &[Entry], zone: &TimeZone) -> Option<String> {
 }
 
 /// The key to the chart: each coloured model, then the rest as one.
-fn models(entries: &[Entry], total: &Summary, coloured: &[&str]) -> Vec<Value> {
+fn models(entries: &[Entry], total: &Summary, coloured: &[&ModelShare]) -> Vec<Value> {
     let measure = Measure::of(total);
     let line = |name: &str, figures: &Figures, cost: Cost| {
         let value = measure.value(figures);
@@ -79,10 +100,10 @@ fn models(entries: &[Entry], total: &Summary, coloured: &[&str]) -> Vec<Value> {
         })
     };
     let mut lines = Vec::new();
-    for share in &total.models[..coloured.len()] {
+    for share in coloured {
         lines.push(line(&share.model, &share.figures, Cost::of_model(share)));
     }
-    let is_other = |entry: &&Entry| !coloured.contains(&&*entry.model);
+    let is_other = |entry: &&Entry| coloured.iter().all(|share| *share.model != *entry.model);
     let rest = Summary::of(entries.iter().filter(is_other));
     let name = match &rest.models[..] {
         [] => return lines,

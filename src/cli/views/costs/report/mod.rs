@@ -73,7 +73,7 @@ fn heading(env: &Environment, history: &History, report: &Report, part: &Subtota
 }
 
 fn notes(env: &Environment, history: &History, report: &Report, part: &Subtotal) -> Vec<String> {
-    let mut notes = captions::about_figures(part);
+    let mut notes = captions::about_figures(&part.basis, part);
     notes.extend(captions::about_gaps(env, history, part));
     notes.extend(captions::about_unnamed(report, part.source));
     if report.rows_of(part.source).any(|row| row.folded.is_some()) {
