@@ -11,7 +11,6 @@ use cursor_usage::sys::environment::Environment;
 use cursor_usage::templates::Renderer;
 
 use self::samples::Sample;
-pub use self::simulation as rehearsal;
 use self::simulation::{PreviewText, Simulation};
 use super::answer;
 use crate::refresh::plan::{self, Freshness};
