@@ -39,8 +39,9 @@ impl Why {
             Some(subject) => query_about(subject, self.filters)?,
         };
         let history = filters::load(env, why::with_defaults(query))?;
-        let why = why::explain(env, &history)?;
+        let mut why = why::explain(env, &history)?;
         if self.json {
+            why.read_titles(env, &history, usize::MAX);
             terminal::print_json(&why)?;
         } else {
             terminal::print(&views::why::render(env, &history, &why))?;

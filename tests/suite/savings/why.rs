@@ -73,6 +73,18 @@ fn each_cause_has_its_price() {
 }
 
 #[test]
+fn the_json_has_every_chat_with_its_title() {
+    let home = Home::new();
+    for number in 1..=9 {
+        let chat = Chat::new(number, at("2026-03-20T12:00Z")).titled(&format!("Task {number}"));
+        chat.grows(number as usize, 10_000).add_to(&home);
+    }
+    let chats = &json_of(&home, "why 2026-03-20")["sources"][0]["chats"];
+    assert_eq!(chats[0]["title"], "Task 9");
+    assert_eq!(chats[8]["title"], "Task 1");
+}
+
+#[test]
 fn a_chat_has_turns_compactions_and_pauses() {
     let home = Home::new();
     let chat = Chat::new(1, at("2026-03-20T12:00Z")).asks("First");

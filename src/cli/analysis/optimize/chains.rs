@@ -1,5 +1,7 @@
 //! A chat's own steps in order, and what can be told from two steps in a row.
 
+use std::rc::Rc;
+
 use cursor_usage::sys::clock::{HOUR, MINUTE};
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::tokens::Tokens;
@@ -23,7 +25,7 @@ pub struct Step<'a> {
 
 /// Splits calls that are grouped by chat, as the ledger gives them.
 pub fn by_chat<'a, 'b>(calls: &'b [&'a Call]) -> impl Iterator<Item = &'b [&'a Call]> {
-    calls.chunk_by(|a, b| a.origin.session == b.origin.session)
+    calls.chunk_by(|a, b| Rc::ptr_eq(&a.origin, &b.origin) || a.origin.session == b.origin.session)
 }
 
 impl<'a> Chain<'a> {

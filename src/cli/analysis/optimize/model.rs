@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use cursor_usage::units::money::Usd;
 
+use super::chains::at_rates_of;
 use super::{Proposal, half, scaled};
 use crate::cost::prices::{Billable, Prices, Tariff};
 use crate::cost::{Call, Family};
@@ -43,12 +44,15 @@ pub fn propose(calls: &[&Call], prices: &Prices) -> Option<Proposal> {
 fn savings_by_target<'a>(calls: &[&Call], prices: &'a Prices) -> BTreeMap<&'a str, Usd> {
     let mut savings = BTreeMap::new();
     let mut moves = BTreeMap::new();
-    for call in calls {
-        let found = moves.entry(&*call.model);
-        if let Some(found) = found.or_insert_with(|| Move::from(&call.model, prices))
-            && let Some(saving) = found.saving(call)
-        {
-            *savings.entry(found.target).or_default() += saving;
+    for run in calls.chunk_by(|a, b| a.model == b.model) {
+        let model = &*run[0].model;
+        let found = moves
+            .entry(model)
+            .or_insert_with(|| Move::from(model, prices));
+        let Some(found) = found else { continue };
+        // Calls in a row that pay the same rates are priced as one, which is far quicker.
+        for alike in run.chunk_by(|a, b| found.pay_alike(a, b)) {
+            *savings.entry(found.target).or_default() += found.saving(alike);
         }
     }
     savings
@@ -73,17 +77,27 @@ impl<'a> Move<'a> {
         })
     }
 
-    /// The call keeps any surcharge that its model does not explain, such as for US-only inference.
-    fn saving(&self, call: &Call) -> Option<Usd> {
-        let used = Billable {
-            tokens: call.tokens,
-            context: call.tokens.context(),
-            fast: call.fast,
+    /// Whether two calls pay the same rates now, and would on the cheaper model too.
+    fn pay_alike(&self, a: &Call, b: &Call) -> bool {
+        let is_same_side = |size| (a.tokens.context() > size) == (b.tokens.context() > size);
+        a.rates == b.rates && a.fast == b.fast && self.cheaper.thresholds().all(is_same_side)
+    }
+
+    /// The calls all pay the same rates. They keep any surcharge that their model does not explain,
+    /// such as for US-only inference.
+    fn saving(&self, calls: &[&Call]) -> Usd {
+        let first = calls[0];
+        let mut used = Billable {
+            context: first.tokens.context(),
+            fast: first.fast,
             ..Billable::default()
         };
+        for call in calls {
+            used.tokens += call.tokens;
+        }
         let listed = self.present.charge(&used).split.total();
         let cheaper = self.cheaper.charge(&used).split.total();
-        let paid = call.rates?.cost(&call.tokens).total();
-        Some(scaled(paid, (listed - cheaper).percent_of(listed) / 100.0))
+        let share = (listed - cheaper).percent_of(listed) / 100.0;
+        scaled(at_rates_of(first, used.tokens), share)
     }
 }

@@ -13,7 +13,7 @@ use super::{mix, within};
 use crate::analysis::history::TimeRange;
 use crate::analysis::optimize::chains::{Step, at_rates_of, by_chat, read, written_like};
 use crate::analysis::optimize::requests::{LaterRequests, charged};
-use crate::analysis::optimize::scaled;
+use crate::analysis::optimize::{Spent, scaled};
 use crate::cost::Call;
 
 /// Context above this counts as long.
@@ -49,11 +49,11 @@ pub fn of(source: Host, all: &[&Call], range: TimeRange, earlier: &[&Call]) -> V
         Host::Cursor => vec![long_chats(all, range)],
     };
     let made = |kind, is_so: fn(&Call) -> bool, lead: &str| {
-        let calls = || calls.iter().filter(|call| is_so(call));
+        let spent = Spent::of(calls.iter().copied().filter(|call| is_so(call)));
         Cause {
             cause: kind,
-            cost_usd: calls().map(|call| call.cost).sum(),
-            detail: format!("{lead} {}.", counted(calls().count() as u64, "call")),
+            cost_usd: spent.known_cost(),
+            detail: format!("{lead} {}.", counted(spent.calls, "call")),
         }
     };
     let by_subagent = |call: &Call| call.origin.subagent.is_some();

@@ -24,20 +24,23 @@ type Extras<'a> = BTreeMap<&'a str, Usd>;
 
 /// `None` if nothing is usual yet, or if no expensive model did more of the work than usual.
 pub fn cause(source: Host, calls: &[&Call], earlier: &[&Call]) -> Option<Cause> {
-    let calls = comparable(calls);
     let earlier = comparable(earlier);
     if earlier.is_empty() {
+        return None;
+    }
+    let calls = comparable(calls);
+    let now = shares(&calls);
+    let usual = shares(&earlier);
+    let usual_share = |model: &str| usual.get(model).copied().unwrap_or(0.0);
+
+    let has_gained = |model: &str| now[model] - usual_share(model) >= NOTABLE_GAIN;
+    if !now.keys().any(|model| has_gained(model)) {
         return None;
     }
     let extras = match source {
         Host::Claude => extras_by_rates(&calls, &earlier),
         Host::Cursor => extras_by_averages(&calls, &earlier),
     };
-    let now = shares(&calls);
-    let usual = shares(&earlier);
-    let usual_share = |model: &str| usual.get(model).copied().unwrap_or(0.0);
-
-    let has_gained = |model: &str| now[model] - usual_share(model) >= NOTABLE_GAIN;
     let gained = extras.iter().filter(|(model, _)| has_gained(model));
     let (model, extra) = gained.max_by_key(|(_, extra)| **extra)?;
     // Cheap models in the same period make up for some of it.
@@ -74,17 +77,16 @@ fn shares<'a>(calls: &[&'a Call]) -> BTreeMap<&'a str, f64> {
 /// In Claude Code the usual price is the average of the earlier calls' rates, by their size.
 fn extras_by_rates<'a>(calls: &[&'a Call], earlier: &[&Call]) -> Extras<'a> {
     let all = Requests::of(earlier.iter().copied()).tokens;
-    let average = |rate: fn(Rates) -> f64| {
-        let weighted = |call: &&Call| call.rates.map_or(0.0, rate) * token_count(call);
-        earlier.iter().map(weighted).sum::<f64>() / all
-    };
-    let usual = Rates {
-        input: average(|rates| rates.input),
-        output: average(|rates| rates.output),
-        cache_write_5m: average(|rates| rates.cache_write_5m),
-        cache_write_1h: average(|rates| rates.cache_write_1h),
-        cache_read: average(|rates| rates.cache_read),
-    };
+    let mut usual = Rates::default();
+    for call in earlier {
+        let weight = token_count(call) / all;
+        let rates = call.rates.unwrap_or_default();
+        usual.input += weight * rates.input;
+        usual.output += weight * rates.output;
+        usual.cache_write_5m += weight * rates.cache_write_5m;
+        usual.cache_write_1h += weight * rates.cache_write_1h;
+        usual.cache_read += weight * rates.cache_read;
+    }
     let mut extras = Extras::new();
     for call in calls {
         let extra = at_rates_of(call, call.tokens) - usual.cost(&call.tokens).total();

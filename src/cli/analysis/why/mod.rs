@@ -32,6 +32,8 @@ use crate::analysis::optimize::{self, Spent, Suggestion, Suggestions, by_source}
 use crate::cost::Call;
 use crate::sys::when::{Days, When};
 
+/// The most rows that a screen shows of one list.
+pub const MOST_SHOWN: usize = 6;
 const OVERLAP: &str = "The causes overlap, so do not add them up.";
 
 #[derive(Serialize)]
@@ -146,16 +148,18 @@ pub fn explain(env: &Environment, history: &History) -> Result<Why> {
     sources.sort_by_key(|explanation| Reverse(explanation.spent.known_cost()));
 
     let suggestions = Suggestions::of(env, history, &within(&loaded, habits), habits);
-    Ok(Why {
+    let mut why = Why {
         start: history.range.start,
         end: history.range.end,
         running: calendar.is_some_and(|calendar| calendar.is_running()),
         limit_used_pct: limit_used(env, history),
-        titles: add_titles(env, history, &mut sources),
+        titles: Titles::default(),
         sources,
         note: OVERLAP,
         suggestion: suggestions.best().cloned(),
-    })
+    };
+    why.read_titles(env, history, MOST_SHOWN);
+    Ok(why)
 }
 
 /// The calls that the best suggestion comes from. For a recent period they are the ones that
@@ -222,14 +226,18 @@ fn context_of(source: Host, call: &Call) -> Option<u64> {
     }
 }
 
-fn add_titles(env: &Environment, history: &History, sources: &mut [Explanation]) -> Titles {
-    let mut ids = Vec::new();
-    for Explanation { source, chats, .. } in sources.iter() {
-        ids.extend(chats.iter().map(|chat| (*source, chat.key.as_str())));
+impl Why {
+    /// Reads the titles of the first `count` chats of each host. `explain` reads only those that
+    /// a screen has room for, since each takes a look into the host's files.
+    pub fn read_titles(&mut self, env: &Environment, history: &History, count: usize) {
+        let mut ids = Vec::new();
+        for Explanation { source, chats, .. } in &self.sources {
+            let first = chats.iter().take(count);
+            ids.extend(first.map(|chat| (*source, chat.key.as_str())));
+        }
+        self.titles = history.titles(env, ids);
+        for chat in self.sources.iter_mut().flat_map(|s| &mut s.chats) {
+            chat.title = self.titles.given(&chat.key).map(String::from);
+        }
     }
-    let titles = history.titles(env, ids);
-    for chat in sources.iter_mut().flat_map(|source| &mut source.chats) {
-        chat.title = titles.given(&chat.key).map(String::from);
-    }
-    titles
 }

@@ -3,10 +3,10 @@
 use cursor_usage::state::reading::model_name;
 use cursor_usage::units::text::{abbreviated, counted};
 
-use super::shares::{MOST_ROWS, Row, shares};
+use super::shares::{Row, shares};
 use super::words::{cost, day_and_time, indented, styled};
 use super::{Screen, chart};
-use crate::analysis::why::{Explanation, Story, Turn};
+use crate::analysis::why::{Explanation, MOST_SHOWN, Story, Turn};
 use crate::cost::UNATTRIBUTED;
 use crate::sys::times;
 use crate::views::costs::amounts::amount;
@@ -51,7 +51,7 @@ impl Screen<'_> {
     fn turns(&self, source: &Explanation, story: &Story) -> String {
         let has_context = |turn: &Turn| turn.largest_context_tokens.is_some();
         let shows_context = story.turns.iter().any(has_context);
-        let shown = story.turns.iter().take(MOST_ROWS);
+        let shown = story.turns.iter().take(MOST_SHOWN);
         let prompts = Vec::from_iter(shown.map(|turn| self.prompt(turn)));
         let shows_prompts = prompts.iter().any(Option::is_some);
 

@@ -5,11 +5,9 @@ use cursor_usage::units::text::{Figure, grouped};
 
 use super::words::cost;
 use crate::analysis::optimize::Spent;
+use crate::analysis::why::MOST_SHOWN;
 use crate::views::table::{Column, Table};
 use crate::views::terminal::DIM;
-
-/// A table has this many rows at most, the folded one included.
-pub const MOST_ROWS: usize = 6;
 
 pub struct Row {
     pub cells: Vec<String>,
@@ -41,8 +39,8 @@ pub fn shares(mut columns: Vec<Column>, mut rows: Vec<Row>, total: &Spent) -> Ta
         table.row(row.cells.into_iter().chain(figures), style, bar);
     };
 
-    let rest = if rows.len() > MOST_ROWS {
-        rows.split_off(MOST_ROWS - 1)
+    let rest = if rows.len() > MOST_SHOWN {
+        rows.split_off(MOST_SHOWN - 1)
     } else {
         Vec::new()
     };
