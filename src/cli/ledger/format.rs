@@ -1,6 +1,7 @@
 //! Creates the ledger's tables, and brings those of an older format up to date.
 //!
-//! To change the format, change the schema, raise [`CURRENT`] and add a step to [`upgrade`].
+//! To change the format, raise [`CURRENT`] and add an arm to [`step`]. A new ledger takes the later
+//! steps too, so the schema files stay at format 2.
 
 use anyhow::{Result, bail};
 use rusqlite::Connection;
@@ -35,21 +36,31 @@ pub fn prepare(db: &Connection) -> Result<()> {
 fn upgrade(db: &Connection) -> Result<()> {
     let change = begin(db)?;
     // Another process may have got there while this one waited.
-    match of(db)? {
+    let mut format = of(db)?;
+    while format < CURRENT {
+        format = step(db, format)?;
+        db.pragma_update(None, "user_version", format)?;
+    }
+    Ok(change.commit()?)
+}
+
+/// Takes the tables from one format to a later one, and gives its number.
+fn step(db: &Connection, format: i32) -> Result<i32> {
+    match format {
         EMPTY => {
+            db.pragma_update(None, "application_id", APPLICATION)?;
             db.execute_batch(include_str!("schema.sql"))?;
             claude::create(db)?;
             cursor::create(db)?;
+            Ok(2)
         }
         1 => {
             claude::upgrade_from_1(db)?;
             cursor::upgrade_from_1(db)?;
+            Ok(2)
         }
-        _ => return Ok(()),
+        _ => bail!(Fault::NotALedger),
     }
-    db.pragma_update(None, "application_id", APPLICATION)?;
-    db.pragma_update(None, "user_version", CURRENT)?;
-    Ok(change.commit()?)
 }
 
 /// The format of a database, if it is one that this program can read.

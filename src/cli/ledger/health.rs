@@ -24,16 +24,17 @@ const CHECK_EVERY: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// What this process knows about the health of a ledger on disk.
 pub struct Health {
     ledger: PathBuf,
-    note: PathBuf,
+    note_file: PathBuf,
     now: Timestamp,
-    /// The last full check, once the file is known to be sound.
-    checked: Option<Timestamp>,
+    /// Our own note, once the file is known to be sound. It serves even if it cannot be saved.
+    sound: Option<Note>,
 }
 
 /// How we left the ledger.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Note {
     stamp: Id,
+    /// The last full check.
     checked: Timestamp,
 }
 
@@ -41,43 +42,41 @@ impl Health {
     pub fn new(env: &Environment, ledger: &Path) -> Self {
         Self {
             ledger: ledger.to_owned(),
-            note: env.file(OwnFile::LedgerCheck),
+            note_file: env.file(OwnFile::LedgerCheck),
             now: env.now,
-            checked: None,
+            sound: None,
         }
     }
 
     /// Fails if the ledger is damaged. It reads every page only when there is a reason to.
     pub fn ensure_sound(&mut self, db: &Connection) -> Result<()> {
-        if self.checked.is_none() {
-            self.checked = self.recent_check();
-        }
-        if self.checked.is_none() {
+        let stamp = self.stamp();
+        let still_holds = |note: &Note| {
+            let age = self.now.duration_since(note.checked).abs();
+            stamp == Some(note.stamp) && age < CHECK_EVERY
+        };
+        let saved = || files::read_json(&self.note_file).filter(still_holds);
+        self.sound = self.sound.filter(still_holds).or_else(saved);
+        if self.sound.is_none() {
             check_every_page(db)?;
-            self.checked = Some(self.now);
-            self.note_our_write();
+            self.write_note(self.now);
         }
         Ok(())
     }
 
     /// Notes what the file looks like now, if it was sound before we wrote to it.
-    pub fn note_our_write(&self) {
-        if let Some(checked) = self.checked
-            && let Some(stamp) = self.stamp()
-        {
-            // Without the note, the next write only has to check again.
-            _ = files::write_json(&self.note, &Note { stamp, checked });
+    pub fn note_our_write(&mut self) {
+        if let Some(note) = self.sound {
+            self.write_note(note.checked);
         }
     }
 
-    /// The last full check, if it is recent and only we have written since.
-    fn recent_check(&self) -> Option<Timestamp> {
-        let note: Note = files::read_json(&self.note)?;
-        let is_recent = self.now.duration_since(note.checked).abs() < CHECK_EVERY;
-        if is_recent && self.stamp() == Some(note.stamp) {
-            return Some(note.checked);
+    fn write_note(&mut self, checked: Timestamp) {
+        self.sound = self.stamp().map(|stamp| Note { stamp, checked });
+        if let Some(note) = &self.sound {
+            // Without the file, the next process only has to check again.
+            _ = files::write_json(&self.note_file, note);
         }
-        None
     }
 
     fn stamp(&self) -> Option<Id> {

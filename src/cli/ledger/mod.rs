@@ -109,7 +109,7 @@ impl Ledger {
         let changes_before = self.db.total_changes();
         let done = work(&self.db).map_err(|error| explain(&self.path, Whose::Ours, error))?;
         if self.db.total_changes() != changes_before
-            && let Some(health) = &self.health
+            && let Some(health) = &mut self.health
         {
             health.note_our_write();
         }

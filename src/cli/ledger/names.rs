@@ -1,9 +1,33 @@
 //! Texts that many rows share are stored once, and the rows hold their ids.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, Result, ToSql};
 
 use crate::cost::Id;
+
+/// Looks up each name only once.
+pub struct NameCache<'a> {
+    db: &'a Connection,
+    known: HashMap<Id, Rc<str>>,
+}
+
+impl<'a> NameCache<'a> {
+    pub fn new(db: &'a Connection) -> Self {
+        let known = HashMap::new();
+        Self { db, known }
+    }
+
+    pub fn get(&mut self, id: Option<Id>) -> Result<Option<Rc<str>>> {
+        let Some(id) = id else { return Ok(None) };
+        if !self.known.contains_key(&id) {
+            self.known.insert(id, name(self.db, id)?.into());
+        }
+        Ok(self.known.get(&id).cloned())
+    }
+}
 
 pub fn name(db: &Connection, id: Id) -> Result<String> {
     let mut select = db.prepare_cached("SELECT name FROM names WHERE id = ?")?;

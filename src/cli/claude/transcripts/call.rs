@@ -2,8 +2,9 @@
 
 use cursor_usage::units::tokens::Tokens;
 
+use super::Thread;
+use crate::cost::Id;
 use crate::cost::prices::Billable;
-use crate::cost::{Id, UNKNOWN};
 
 /// What one request to one model used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,16 +33,6 @@ pub struct Prompt {
     pub input: u32,
     pub cache_write: u32,
     pub cache_read: u32,
-}
-
-/// Who made a call, and on which branch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Thread {
-    /// The session that paid.
-    pub session: Id,
-    /// `None` if any of the call's lines is the main thread's.
-    pub subagent: Option<Id>,
-    pub branch: Option<Id>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,13 +90,6 @@ impl Used {
     }
 }
 
-impl Thread {
-    /// The subagent of a line that does not say which one it is.
-    pub fn unnamed_subagent() -> Id {
-        Id::of(UNKNOWN.as_bytes())
-    }
-}
-
 impl LoggedCall {
     /// Takes in another line of the same call. Repeating a line makes no difference.
     pub fn absorb(&mut self, other: &Self) {
@@ -113,32 +97,24 @@ impl LoggedCall {
             self.reported = other.reported;
             self.used.clone_from(&other.used);
         }
-        self.absorb_thread(other);
+        self.thread = if other.knows_thread_better(self) {
+            other.thread.or(self.thread)
+        } else {
+            self.thread.or(other.thread)
+        };
         self.payer_rank = self.payer_rank.min(other.payer_rank);
         self.started = self.started.into_iter().chain(other.started).min();
         self.finished |= other.finished;
     }
 
-    fn absorb_thread(&mut self, other: &Self) {
-        let (mine, theirs) = (self.thread, other.thread);
-        if mine.session == theirs.session {
-            // A call may change the branch while its lines are written, so the first line counts.
-            let times = self.started.zip(other.started);
-            self.thread.branch = match times {
-                Some((my_time, their_time)) if their_time < my_time => {
-                    theirs.branch.or(mine.branch)
-                }
-                _ => mine.branch.or(theirs.branch),
-            };
-        } else if (other.payer_rank, theirs.session) < (self.payer_rank, mine.session) {
-            self.thread = theirs;
+    /// The session that paid knows best, and then its earliest line: a call may change the branch.
+    fn knows_thread_better(&self, other: &Self) -> bool {
+        if self.thread.session != other.thread.session {
+            let claim = |call: &Self| (call.payer_rank, call.thread.session);
+            return claim(self) < claim(other);
         }
-        self.thread.subagent = match (mine.subagent, theirs.subagent) {
-            (Some(one), Some(another)) if one == Thread::unnamed_subagent() => Some(another),
-            (Some(one), Some(another)) if another == Thread::unnamed_subagent() => Some(one),
-            (Some(one), Some(another)) => Some(one.min(another)),
-            (None, _) | (_, None) => None,
-        };
+        let times = self.started.zip(other.started);
+        times.is_some_and(|(own, others)| own < others)
     }
 
     /// Early lines hold placeholders, so the largest wins, then the latest. The rest breaks ties.

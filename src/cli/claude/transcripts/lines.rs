@@ -42,41 +42,51 @@ pub fn each(
             .line_after(later - 1..range.end)?
             .unwrap_or(range.end),
     };
-    // How many bytes of that line are at the front of the buffer.
-    let mut held = 0;
+    // The bytes of that line which the buffer already has.
+    let mut held = 0..0;
     while start < range.end {
-        let unread = start + held as u64;
-        if unread == size || held > LONG_LINE {
+        let unread = start + held.len() as u64;
+        if unread == size || held.len() > LONG_LINE {
             start = source.visit_long_line(start, unread, &mut visit)?;
-            held = 0;
+            held = 0..0;
             continue;
         }
-        let filled = held + BLOCK.min(size - unread) as usize;
-        if buffer.len() < filled {
-            buffer.resize(filled, 0);
-        }
-        source.read_at(unread, &mut buffer[held..filled])?;
-        let mut used = 0;
-        for found in memchr_iter(b'\n', &buffer[held..filled]) {
-            let text = &buffer[used..held + found];
+        held = make_room(buffer, held, start);
+        let fresh = held.end..held.end + BLOCK.min(size - unread) as usize;
+        source.read_at(unread, &mut buffer[fresh.clone()])?;
+        held.end = fresh.end;
+        for found in memchr_iter(b'\n', &buffer[fresh.clone()]) {
+            let text = &buffer[held.start..fresh.start + found];
             let next = start + text.len() as u64 + 1;
             visit(Found {
                 start,
                 text: Some(text),
                 next: Some(next),
             });
-            used += text.len() + 1;
+            held.start += text.len() + 1;
             start = next;
             if start >= range.end {
-                return Ok(());
+                break;
             }
         }
-        if used > 0 {
-            buffer.copy_within(used..filled, 0);
-        }
-        held = filled - used;
     }
     Ok(())
+}
+
+/// Moves the held bytes to the front of the buffer, with room for a block after them.
+///
+/// The system copies a file a quarter faster if each byte keeps its place within a cache line.
+fn make_room(buffer: &mut Vec<u8>, held: Range<usize>, offset_in_file: u64) -> Range<usize> {
+    const CACHE_LINE: usize = 64;
+    let needed = CACHE_LINE + held.len() + BLOCK as usize;
+    if buffer.len() < needed {
+        buffer.resize(needed, 0);
+    }
+    let front = (offset_in_file as usize).wrapping_sub(buffer.as_ptr().addr()) % CACHE_LINE;
+    if held.start != front {
+        buffer.copy_within(held.clone(), front);
+    }
+    front..front + held.len()
 }
 
 impl Source {

@@ -15,10 +15,12 @@ mod piece;
 mod project_folder;
 mod reader;
 pub mod text;
+mod thread;
 mod time;
 mod transcript;
 
-pub use self::call::{LoggedCall, Prompt, Request, Thread, Used};
+pub use self::call::{LoggedCall, Prompt, Request, Used};
 pub use self::lines::LINE_LIMIT;
 pub use self::piece::{Mark, MarkKind, Piece, SessionFacts, StartFolder};
+pub use self::thread::Thread;
 pub use self::transcript::Transcript;

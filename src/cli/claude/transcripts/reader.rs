@@ -163,18 +163,12 @@ impl Reader {
             None => key_without_request_id(message, &total, finished),
         };
         let time = line.relayed().and_then(Line::time).or(time);
-        let is_subagent = line.relayed().is_some() || line.sidechain.is_true();
-        let thread = Thread {
-            session: payer.unwrap_or(session),
-            subagent: is_subagent.then(|| self.names.id_or_unknown(line.subagent)),
-            branch: self.names.id(line.branch),
-        };
         Some(LoggedCall {
             message,
             key,
             started: time,
             reported: time,
-            thread,
+            thread: Thread::of(line, payer.unwrap_or(session), &mut self.names),
             payer_rank: if payer.is_some() { 0 } else { self.born },
             finished,
             draft: request_id.is_none() && !finished,

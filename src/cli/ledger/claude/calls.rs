@@ -60,7 +60,7 @@ impl<'a> Calls<'a> {
     /// | A subagent's, request B | It is stored, and counts |
     /// | The main thread's, request A, 1 token out | A is stored. B is its replay, and stops counting |
     /// | The main thread's, request A, 200 out | It is joined to A, which now has 200 tokens out |
-    pub fn add(&mut self, mut call: LoggedCall, mut accounts: Accounts) -> Result<()> {
+    pub fn add(&mut self, call: LoggedCall, accounts: Accounts) -> Result<()> {
         let origin = OriginRow::new(call.thread, accounts);
         let id = self.next_ids.take(self.db, origin)?;
         if self.insert(id, call.message, &call)? {
@@ -70,8 +70,10 @@ impl<'a> Calls<'a> {
             let new = Stored::new(id, call.key, accounts, call);
             return self.store_and_judge(new, None);
         };
-        call.absorb(&old.call);
-        accounts = accounts::union(self.db, accounts, old.accounts)?;
+        let mut joined = old.call.clone();
+        joined.absorb(&call);
+        let call = joined;
+        let accounts = accounts::union(self.db, accounts, old.accounts)?;
         if call == old.call && accounts == old.accounts {
             return Ok(());
         }

@@ -12,7 +12,7 @@ use super::origins::OriginRow;
 use super::sessions::{SessionRow, timestamp};
 use crate::cost::prices::{Prices, Tariff};
 use crate::cost::{Id, Origin, UNKNOWN, folder_of};
-use crate::ledger::names::name;
+use crate::ledger::names::{NameCache, name};
 
 pub struct Origins<'a> {
     db: &'a Connection,
@@ -21,7 +21,7 @@ pub struct Origins<'a> {
     by_id: HashMap<i64, Option<Rc<Origin>>>,
     /// What all the origins of a session share.
     by_session: HashMap<Id, Origin>,
-    names: HashMap<Id, Rc<str>>,
+    names: NameCache<'a>,
 }
 
 pub struct Models<'a> {
@@ -45,7 +45,7 @@ impl<'a> Origins<'a> {
             covered,
             by_id: HashMap::new(),
             by_session: HashMap::new(),
-            names: HashMap::new(),
+            names: NameCache::new(db),
         }
     }
 
@@ -61,19 +61,18 @@ impl<'a> Origins<'a> {
 
     fn load(&mut self, id: i64) -> Result<Option<Origin>> {
         let row = OriginRow::load(self.db, id)?;
-        let account = match self.name(row.accounts)? {
+        let account = match self.names.get(row.accounts)? {
             None => None,
             Some(set) => match self.covered.first_in(&set) {
                 Some(account) => Some(account.into()),
                 None => return Ok(None),
             },
         };
-        Ok(Some(Origin {
-            subagent: self.name(row.subagent)?,
-            branch: self.name(row.branch)?,
+        let chat = Origin {
             account,
             ..self.of_session(row.session)?
-        }))
+        };
+        row.describe(chat, &mut self.names).map(Some)
     }
 
     fn of_session(&mut self, id: Id) -> Result<Origin> {
@@ -82,26 +81,14 @@ impl<'a> Origins<'a> {
         }
         let row = SessionRow::load(self.db, id)?;
         let origin = Origin {
-            source: Host::Claude,
             session: name(self.db, id)?.into(),
-            subagent: None,
             project: row.project.as_deref().unwrap_or(UNKNOWN).into(),
             folder: folder_of(row.folder.as_deref().unwrap_or(UNKNOWN)).into(),
-            branch: None,
-            user: None,
             started: timestamp(row.started),
-            account: None,
+            ..Origin::unattributed(Host::Claude)
         };
         self.by_session.insert(id, origin.clone());
         Ok(origin)
-    }
-
-    fn name(&mut self, id: Option<Id>) -> Result<Option<Rc<str>>> {
-        let Some(id) = id else { return Ok(None) };
-        if !self.names.contains_key(&id) {
-            self.names.insert(id, name(self.db, id)?.into());
-        }
-        Ok(self.names.get(&id).cloned())
     }
 }
 

@@ -17,6 +17,8 @@ mod reading;
 mod scan;
 mod sessions;
 mod sync;
+#[cfg(test)]
+mod tests;
 mod thresholds;
 mod totals;
 mod upgrade;

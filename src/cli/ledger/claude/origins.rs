@@ -11,7 +11,8 @@ use rusqlite::{Connection, OptionalExtension, Result, named_params};
 
 use super::accounts::Accounts;
 use crate::claude::transcripts::Thread;
-use crate::cost::Id;
+use crate::cost::{Id, Origin};
+use crate::ledger::names::NameCache;
 use crate::ledger::row::{row, sql};
 
 /// The low bits of a call's id are its number within its origin.
@@ -48,6 +49,15 @@ impl OriginRow {
             subagent: self.subagent,
             branch: self.branch,
         }
+    }
+
+    /// The origin as reports see it, given what all the origins of its chat share.
+    pub fn describe(&self, chat: Origin, names: &mut NameCache) -> Result<Origin> {
+        Ok(Origin {
+            subagent: names.get(self.subagent)?,
+            branch: names.get(self.branch)?,
+            ..chat
+        })
     }
 
     pub fn load(db: &Connection, origin: i64) -> Result<Self> {

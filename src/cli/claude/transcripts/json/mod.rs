@@ -12,24 +12,25 @@ pub use self::raw::Raw;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Json<'a> {
-    bytes: &'a [u8],
-    at: usize,
+    /// What has not been consumed yet.
+    rest: &'a [u8],
 }
 
 impl<'a> Json<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-        Self { bytes, at: 0 }
+        let rest = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+        Self { rest }
     }
 
     /// The next byte that is not white space.
     #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
         loop {
-            match *self.bytes.get(self.at)? {
-                b' ' | b'\t' | b'\r' => self.at += 1,
-                byte => return Some(byte),
+            let (&byte, after) = self.rest.split_first()?;
+            if byte > b' ' || !byte.is_ascii_whitespace() {
+                return Some(byte);
             }
+            self.rest = after;
         }
     }
 
@@ -41,7 +42,8 @@ impl<'a> Json<'a> {
     ) -> Option<()> {
         self.sequence(b'{', b'}', |json| {
             json.take(b'"')?;
-            let key = json.rest_of_string()?;
+            let key = json.consume(ends::length_of_text(json.rest)?)?;
+            let _closing_quote = json.consume(1)?;
             json.take(b':')?;
             member(json, key)
         })
@@ -53,12 +55,9 @@ impl<'a> Json<'a> {
     }
 
     /// Consumes a value, and puts it in the slot.
-    #[inline(never)]
+    #[inline(always)]
     pub fn keep(&mut self, slot: &mut Raw<'a>) -> Option<()> {
-        self.peek()?;
-        let start = self.at;
-        self.skip()?;
-        *slot = Raw(&self.bytes[start..self.at]);
+        *slot = self.value()?;
         Some(())
     }
 
@@ -76,15 +75,17 @@ impl<'a> Json<'a> {
     /// Consumes a value.
     #[inline(always)]
     pub fn skip(&mut self) -> Option<()> {
-        match self.peek()? {
-            b'"' => {
-                self.at += 1;
-                self.rest_of_string()?;
-            }
-            b'{' | b'[' => self.at += ends::length_of_nested(&self.bytes[self.at..])?,
-            _ => self.at += length_of_scalar(&self.bytes[self.at..])?,
-        }
-        Some(())
+        self.value().map(drop)
+    }
+
+    #[inline(always)]
+    fn value(&mut self) -> Option<Raw<'a>> {
+        let length = match self.peek()? {
+            b'"' => ends::length_of_text(&self.rest[1..])? + 2,
+            b'{' | b'[' => ends::length_of_nested(self.rest)?,
+            _ => length_of_scalar(self.rest)?,
+        };
+        self.consume(length).map(Raw)
     }
 
     #[inline(always)]
@@ -111,20 +112,15 @@ impl<'a> Json<'a> {
     /// Consumes this byte, if it comes next.
     #[inline(always)]
     fn take(&mut self, byte: u8) -> Option<()> {
-        if self.bytes.get(self.at) != Some(&byte) && self.peek()? != byte {
+        if self.rest.first() != Some(&byte) && self.peek()? != byte {
             return None;
         }
-        self.at += 1;
-        Some(())
+        self.consume(1).map(drop)
     }
 
-    /// Consumes a string whose opening quote is behind the cursor, and gives it as written.
     #[inline(always)]
-    fn rest_of_string(&mut self) -> Option<&'a [u8]> {
-        let rest = &self.bytes[self.at..];
-        let length = ends::length_of_text(rest)?;
-        self.at += length + 1;
-        rest.get(..length)
+    fn consume(&mut self, length: usize) -> Option<&'a [u8]> {
+        self.rest.split_off(..length)
     }
 }
 
