@@ -79,7 +79,7 @@ impl Screen<'_> {
         let Some(usual_calls) = usual.usual_calls else {
             return match self.why.start {
                 Some(_) => {
-                    format!("{text}. No {unit} shortly before it had any, so nothing is usual yet.")
+                    format!("{text}. There is no recent {unit} of use to compare with.")
                 }
                 None => format!("{text}. Name a period to set it beside the usual."),
             };
