@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use cursor_usage::hosts::claude;
 use cursor_usage::state::cache::Cache;
-use cursor_usage::state::claude::Limits;
+use cursor_usage::state::limits::Limits;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files::CacheFile;
 use cursor_usage::units::period::Period;
