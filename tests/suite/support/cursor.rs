@@ -230,9 +230,10 @@ fn answer(mut incoming: tiny_http::Request, state: &Mutex<State>) {
     } else {
         handler.map_or(listed, |handler| handler(&request))
     };
-    let body = reply["body"]
-        .as_str()
-        .map_or(reply["body"].to_string(), Into::into);
+    let body = match &reply["body"] {
+        Value::String(page) => page.clone(),
+        json => json.to_string(),
+    };
     let status = reply["status"].as_u64().unwrap_or(404) as u16;
     let mut response = tiny_http::Response::from_data(body).with_status_code(status);
     for (name, value) in reply["headers"].as_object().into_iter().flatten() {
