@@ -73,6 +73,19 @@ fn the_report_tool() {
 }
 
 #[test]
+fn the_tools_that_explain_and_limit_costs() {
+    let home = crate::forecast::only_claude_code();
+    let mut client = Client::connect(&home, &[]);
+    for (name, tool, arguments) in [
+        ("report-why", "report", json!({"why": true, "since": "window"})),
+        ("optimize", "optimize", json!({})),
+        ("set_budget", "set_budget", json!({"usd": 40, "period": "day"})),
+    ] {
+        assert_screen!(name, reply(&home, &mut client, tool, arguments), DATES);
+    }
+}
+
+#[test]
 fn the_login_tool_with_no_browser() {
     let mut cursor = Cursor::signed_out("legacy-requests");
     cursor.set("BROWSER", "no-such-browser");

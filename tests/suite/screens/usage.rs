@@ -1,5 +1,6 @@
 //! The home screen, `breakdown`, `status` and `config`.
 
+use crate::forecast::{HOUR, MINUTE, limit, only_claude_code, report_limits, with_both_hosts};
 use crate::support::screens::*;
 use crate::support::*;
 
@@ -8,6 +9,33 @@ const PACE_ON_ONE_LINE: &[Filter] = &[(r"(?m)^(  Pace .*)\n {14}", "$1 ")];
 
 /// A team's daily allowance is so large that its cents change every few seconds.
 const LARGE_ALLOWANCE: &[Filter] = &[(r"(Allowance +\$\d+,\d{3})\.\d\d", "$1.[cents]")];
+
+/// What `DATES` leaves of a reset's time, and the legend of a chart of named models.
+const MORE_DATES: &[Filter] = &[
+    (r"\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun) \[hour\]", "[weekday]"),
+    (r"\[day\] +(▆ named.*pace) +\[day\]", "[day]  $1  [day]"),
+];
+
+#[test]
+fn the_home_screen_with_both_hosts() {
+    let cursor = with_both_hosts();
+    let budget = "budget set 40 --source claude --period day --enforce";
+    cursor.screen(budget);
+    assert_screen!("home-both-hosts", cursor.screen(""), DATES, MORE_DATES);
+}
+
+#[test]
+fn the_home_screen_with_only_claude_code() {
+    let home = Home::new();
+    home.write(".claude/settings.json", "{}");
+    assert_screen!("home-claude-new", home.screen(""));
+
+    let home = only_claude_code();
+    let limits = serde_json::json!({"five_hour": limit(71.0, 2 * HOUR + 10 * MINUTE)});
+    report_limits(&home, "aaaa", limits);
+    let screens = home.screens(&["", "status"]);
+    assert_screen!("home-claude", screens, DATES, MORE_DATES);
+}
 
 #[test]
 fn the_home_screen_on_each_plan() {
@@ -32,7 +60,8 @@ fn the_home_screen_on_each_plan() {
             screen,
             PACE_ON_ONE_LINE,
             LARGE_ALLOWANCE,
-            DATES
+            DATES,
+            MORE_DATES
         );
     }
 }
@@ -41,7 +70,7 @@ fn the_home_screen_on_each_plan() {
 fn the_home_screen_early_in_a_cycle() {
     let cursor = Cursor::signed_out("pro-early-cycle");
     cursor.sign_in(&scenario_on_day("pro-early-cycle", 1.31));
-    assert_screen!("home-early", cursor.screen(""), DATES);
+    assert_screen!("home-early", cursor.screen(""), DATES, MORE_DATES);
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! The MCP server, spoken to over its pipes.
 
+mod costs;
+mod in_claude_code;
+
 use serde_json::json;
 
 use crate::support::*;
@@ -20,12 +23,13 @@ fn the_list_is_compact_and_marks_what_only_reads() {
             "get_usage",
             "usage_breakdown",
             "report",
+            "optimize",
             "status",
             "check_update"
         ]
     );
     assert!(
-        !list.to_string().contains("outputSchema") && list.to_string().len() < 2400,
+        !list.to_string().contains("outputSchema") && list.to_string().len() < 2800,
         "{list}"
     );
 }
@@ -96,6 +100,14 @@ fn a_user_with_only_the_server_gets_each_notice_once() {
 }
 
 #[test]
+fn looking_takes_no_notice_from_the_hook() {
+    let cursor = Cursor::on("session-expired");
+    let usage = Client::connect(&cursor, &[]).call("get_usage", json!({}));
+    assert_has(usage["advice"].as_str().unwrap(), &["login"]);
+    assert_has(&cursor.told(PROMPT, "a"), &["login"]);
+}
+
+#[test]
 fn in_claude_code_the_cursor_plan_gives_no_advice() {
     let cursor = Cursor::on("legacy-requests");
     let usage = Client::connect(&cursor, &["--host", "claude"]).call("get_usage", json!({}));
@@ -122,10 +134,9 @@ fn variables_win_reach_the_hook_and_overwrite_nothing() {
         json!({"activationThresholdPct": 80})
     );
     let saved = client.call("set_threshold", json!({"activationThresholdPct": 90.5}));
-    assert_eq!(
-        saved,
-        json!({"activationThresholdPct": 90.5, "effective": 10, "overridden": true})
-    );
+    assert_eq!(saved["activationThresholdPct"], 90.5);
+    assert_eq!(saved["effective"], 10);
+    assert_eq!(saved["overridden"], true);
     client.call("set_verbose", json!({"verbose": true}));
     assert_has(
         client.call("get_usage", json!({}))["footer"]
@@ -146,7 +157,7 @@ fn a_bad_argument_is_a_tool_error() {
         ("set_followup", json!({})),
         ("login", json!({"timeoutSeconds": 5})),
         ("report", json!({"by": "colour"})),
-        ("report", json!({"since": "yesterday"})),
+        ("report", json!({"since": "a while ago"})),
         (
             "report",
             json!({"since": "2027-01-02", "until": "2027-01-01"}),
@@ -199,10 +210,7 @@ fn with_no_browser_login_gives_the_address_and_polls_behind() {
     eventually("the login", || {
         client.call("get_usage", json!({}))["ok"] == true
     });
-    assert_eq!(
-        client.call("logout", json!({})),
-        json!({"authSource": "none"})
-    );
+    assert_eq!(client.call("logout", json!({}))["authSource"], "none");
 }
 
 #[cfg(unix)]
@@ -215,18 +223,4 @@ fn with_a_browser_login_ends_with_the_usage() {
         .call("login", json!({"timeoutSeconds": 30}));
     assert_eq!(usage["includedRequests"]["used"], 312);
     eventually("the browser", || cursor.path("opened").exists());
-}
-
-#[test]
-fn the_report_tool_gives_costs_and_budgets() {
-    let mut home = Home::new();
-    home.set("CLAUDE_CONFIG_DIR", fixture("transcripts/plain-session"));
-    home.run(&["budget", "set", "0.20", "--period", "session"])
-        .ok();
-    let report = Client::connect(&home, &[]).call("report", json!({"by": "project"}));
-    assert_eq!(
-        report["rows"],
-        json!([{"key": "/home/dev/shop", "source": "claude", "cost_usd": 0.1762545}])
-    );
-    assert_eq!(report["level"], "WARNING");
 }
