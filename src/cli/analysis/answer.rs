@@ -32,6 +32,10 @@ const KEPT_WHEN_NULL: [&str; 6] = [
     "remainingDollars",
 ];
 
+/// These say in words what the reset times say, for templates that have no clock.
+const ONLY_FOR_TEMPLATES: [&str; 3] =
+    ["fiveHourResetsIn", "sevenDayResetsIn", "spendLimitResetsIn"];
+
 pub struct Answer {
     /// Cursor's figures where it is in use, with Claude Code's under `claude`.
     pub usage: Usage,
@@ -105,13 +109,11 @@ impl Answer {
         self.advised = other.advised;
     }
 
-    /// Each host's figures, in one line.
+    /// The figures of the host that is advised, in one line.
     pub fn summary(&self) -> String {
-        let top = self.usage.summary();
-        let has_cursor = self.usage.quota.is_some() || self.usage.error.is_some();
-        match &self.usage.claude {
-            Some(claude) if has_cursor => format!("{top}. Claude Code: {}", claude.summary()),
-            _ => top,
+        match (self.advised.host(), &self.usage.claude) {
+            (Host::Claude, Some(claude)) => claude.summary(),
+            (Host::Claude, None) | (Host::Cursor, _) => self.usage.summary(),
         }
     }
 
@@ -131,7 +133,7 @@ impl Answer {
             let footer = renderer.render(Template::Footer, &context);
             json["footer"] = format!("```\n{footer}\n```").into();
         }
-        drop_unknown_keys(&mut json);
+        drop_needless_keys(&mut json);
         if with_raw {
             json["raw"] = self.raw.clone().unwrap_or_default().into();
         }
@@ -182,9 +184,10 @@ pub fn failure_json(error: &anyhow::Error) -> Value {
     json!({"ok": false, "needsLogin": needs_login, "error": format!("{error:#}")})
 }
 
-fn drop_unknown_keys(json: &mut Value) {
+fn drop_needless_keys(json: &mut Value) {
     if let Value::Object(members) = json {
         members.retain(|key, value| !value.is_null() || KEPT_WHEN_NULL.contains(&key.as_str()));
-        members.values_mut().for_each(drop_unknown_keys);
+        members.retain(|key, _| !ONLY_FOR_TEMPLATES.contains(&key.as_str()));
+        members.values_mut().for_each(drop_needless_keys);
     }
 }

@@ -13,15 +13,13 @@ pub struct Parameter {
     pub is_required: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Kind {
     Flag,
     Percent,
     Seconds,
     Number,
     Text,
-    /// `cursor` or `claude`.
-    Host,
 }
 
 pub const fn optional(name: &'static str, kind: Kind) -> Parameter {
@@ -48,7 +46,6 @@ impl Kind {
             Self::Seconds => json!({"type": "integer", "minimum": 30, "maximum": 600}),
             Self::Number => json!({"type": "number"}),
             Self::Text => json!({"type": "string"}),
-            Self::Host => json!({"type": "string", "enum": ["cursor", "claude"]}),
         }
     }
 
@@ -60,7 +57,6 @@ impl Kind {
             Self::Seconds => is_number(|it| it.fract() == 0.0 && (30.0..=600.0).contains(&it)),
             Self::Number => value.is_number(),
             Self::Text => value.is_string(),
-            Self::Host => value == "cursor" || value == "claude",
         }
     }
 }

@@ -6,7 +6,7 @@ use cursor_usage::settings::Key;
 use rmcp::model::ToolAnnotations;
 use serde_json::{Map, json};
 
-use super::arguments::Kind::{Flag, Host, Number, Percent, Seconds, Text};
+use super::arguments::Kind::{Flag, Number, Percent, Seconds, Text};
 use super::arguments::{Parameter, optional, required};
 use super::reply::Reply;
 use super::{ToolCall, costs, plan, settings};
@@ -35,40 +35,36 @@ const FILTERS: &[Parameter] = &[
     optional("branch", Text),
     optional("model", Text),
     optional("session", Text),
-    optional("source", Host),
+    optional("source", Text),
 ];
 const RARE_FILTERS: &[Parameter] = &[optional("timezone", Text)];
 
 pub static TOOLS: [Tool; 13] = [
-    Tool::new("get_usage", "Usage, pace and advice.", plan::get_usage)
+    Tool::new("get_usage", "Usage and advice.", plan::get_usage)
         .taking(&[&[optional("refresh", Flag), optional("raw", Flag)]])
         .read_only(),
     Tool::new(
         "usage_breakdown",
-        "This Cursor cycle by model.",
+        "Cursor cycle by model.",
         plan::usage_breakdown,
     )
     .read_only()
     .for_cursor(),
     Tool::new(
         "report",
-        "Costs by day, month, model, project, branch or chat, and budgets. `why` explains them. \
-         Dates: 2026-12-01, 7d, yesterday, last-month, window.",
+        "Budgets, and costs by day, model, project, branch or chat, or why. \
+         Dates: 2026-12-01, 7d, last-month, window.",
         costs::report,
     )
     .taking(&[&[optional("by", Text), optional("why", Flag)], FILTERS])
     .also_taking(&[RARE_FILTERS])
     .read_only(),
-    Tool::new(
-        "optimize",
-        "What would save most. Changes nothing.",
-        costs::optimize,
-    )
-    .also_taking(&[FILTERS, RARE_FILTERS])
-    .read_only(),
+    Tool::new("optimize", "What would save most.", costs::optimize)
+        .also_taking(&[FILTERS, RARE_FILTERS])
+        .read_only(),
     Tool::new(
         "set_budget",
-        "Set or tighten a chat, day, week or month budget.",
+        "Set or tighten, per chat, day, week or month.",
         settings::set_budget,
     )
     .taking(&[&[
@@ -76,16 +72,16 @@ pub static TOOLS: [Tool; 13] = [
         required("period", Text),
         optional("enforce", Flag),
     ]])
-    .also_taking(&[&[optional("source", Host)]]),
+    .also_taking(&[&[optional("source", Text)]]),
     Tool::new("set_threshold", "Conserve from this percent.", |call| {
         settings::set(call, Key::Threshold)
     })
     .taking(&[&[required("activationThresholdPct", Percent)]]),
-    Tool::new("set_verbose", "The usage footer.", |call| {
+    Tool::new("set_verbose", "Usage footer.", |call| {
         settings::set(call, Key::Verbose)
     })
     .taking(&[&[required("verbose", Flag)]]),
-    Tool::new("set_followup", "The closing question.", |call| {
+    Tool::new("set_followup", "Closing question.", |call| {
         settings::set(call, Key::Followup)
     })
     .taking(&[&[required("followup", Flag)]]),
@@ -93,20 +89,11 @@ pub static TOOLS: [Tool; 13] = [
     Tool::new("login", "Sign in to Cursor.", plan::login)
         .taking(&[&[optional("timeoutSeconds", Seconds)]])
         .for_cursor(),
-    Tool::new("logout", "Delete the stored login.", plan::logout)
+    Tool::new("logout", "Forget the login.", plan::logout)
         .taking(&[&[optional("forgetBrowser", Flag)]])
         .for_cursor(),
-    Tool::new(
-        "check_update",
-        "Look for a release.",
-        settings::check_update,
-    )
-    .read_only(),
-    Tool::new(
-        "dismiss_update",
-        "Skip that release.",
-        settings::dismiss_update,
-    ),
+    Tool::new("check_update", "Newest release.", settings::check_update).read_only(),
+    Tool::new("dismiss_update", "Skip it.", settings::dismiss_update),
 ];
 
 /// The tools as the host is told of them.
@@ -114,7 +101,7 @@ pub fn list(has_cursor: bool) -> Vec<rmcp::model::Tool> {
     let tools = TOOLS
         .iter()
         .filter(|tool| has_cursor || !tool.is_for_cursor);
-    tools.map(|tool| tool.listing(has_cursor)).collect()
+    tools.map(Tool::listing).collect()
 }
 
 impl Tool {
@@ -152,14 +139,11 @@ impl Tool {
         [self.listed, self.unlisted].concat().concat()
     }
 
-    fn listing(&self, has_cursor: bool) -> rmcp::model::Tool {
+    fn listing(&self) -> rmcp::model::Tool {
         let mut properties = Map::new();
         let mut required = Vec::new();
         for parameter in self.listed.concat() {
-            // With one host there is none to choose.
-            if has_cursor || parameter.kind != Host {
-                properties.insert(parameter.name.into(), parameter.kind.schema());
-            }
+            properties.insert(parameter.name.into(), parameter.kind.schema());
             if parameter.is_required {
                 required.push(parameter.name);
             }

@@ -72,15 +72,18 @@ fn has_cursor(env: &Environment, host: Host) -> bool {
     hosts::to_show(env, host).contains(&Host::Cursor)
 }
 
-fn instructions(env: &Environment, host: Host) -> String {
+/// Whether the hook is installed for this user, or for the project that the server runs in.
+fn is_hooked(env: &Environment, host: Host) -> bool {
     let workspace = answer::workspace();
-    let is_hooked = |project| install::is_installed(&Target::new(env, host, project));
-    let hooked = is_hooked(None) || is_hooked(workspace.as_deref().map(AsRef::as_ref));
+    let is_installed = |project| install::is_installed(&Target::new(env, host, project));
+    is_installed(None) || is_installed(workspace.as_deref().map(AsRef::as_ref))
+}
 
+fn instructions(env: &Environment, host: Host) -> String {
     let (settings, _) = sys::settings::layers(env).settings();
     let mut situation = Situation::new(env.now, settings, Plan::unknown(host));
-    situation.chat.workspace.clone_from(&workspace);
-    let context = Context::of(&situation, "initialize").with("hookInstalled", hooked);
+    situation.chat.workspace = answer::workspace();
+    let context = Context::of(&situation, "initialize").with("hookInstalled", is_hooked(env, host));
     Renderer::of(env, &situation).render(Template::Instructions, &context)
 }
 

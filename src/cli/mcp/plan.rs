@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use cursor_usage::advice::Notice;
-use cursor_usage::hosts::Host;
 use cursor_usage::state::notices;
 use cursor_usage::state::situation::Situation;
 use cursor_usage::sys::environment::Environment;
 use serde_json::json;
 
 use super::reply::Reply;
-use super::{ToolCall, costs, has_cursor};
+use super::{ToolCall, costs, has_cursor, is_hooked};
 use crate::analysis::answer::{Answer, failure_json};
 use crate::cursor::credentials::SignIn;
 use crate::cursor::credentials::browser::BrowserLogin;
@@ -41,19 +40,19 @@ pub fn get_usage(call: &ToolCall) -> Result<Reply> {
     }
     let json = answer.to_json(env, notice(env, &answer.advised), with_raw);
     let login_failure = LOGIN_FAILURE.lock().ok().and_then(|mut last| last.take());
-    let sentence = login_failure.unwrap_or_else(|| answer.summary());
-    Ok(Reply::saying(sentence, json))
+    Ok(match login_failure {
+        Some(failure) => Reply::saying(failure, json),
+        // It has its own `summary`, which the agent should not pay for twice.
+        None => Reply::of(json),
+    })
 }
 
-/// The server counts its notices apart from the hook's, so that looking takes none from the hook.
+/// For a user with no hook. It is counted apart, so that looking takes no notice from a later hook.
 fn notice(env: &Environment, situation: &Situation) -> Option<Notice> {
-    match situation.host() {
-        Host::Cursor => {
-            Notice::first_unheard(situation, |key| notices::claim(env, &format!("mcp-{key}")))
-        }
-        // There the hook shows notices to the user, at no cost.
-        Host::Claude => None,
+    if is_hooked(env, situation.host()) {
+        return None;
     }
+    Notice::first_unheard(situation, |key| notices::claim(env, &format!("mcp-{key}")))
 }
 
 pub fn usage_breakdown(call: &ToolCall) -> Result<Reply> {

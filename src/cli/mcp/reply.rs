@@ -24,9 +24,7 @@ impl Reply {
     /// Claude Code shows the model only the JSON, so the sentence goes there too, as `message`.
     pub fn saying(sentence: impl Into<String>, mut json: Value) -> Self {
         let sentence = sentence.into();
-        if json["summary"] != *sentence {
-            json["message"] = sentence.as_str().into();
-        }
+        json["message"] = sentence.as_str().into();
         Self {
             sentence: Some(sentence),
             json,

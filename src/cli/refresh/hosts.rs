@@ -3,7 +3,8 @@
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
 
-use crate::{claude, cursor};
+use crate::claude;
+use crate::cursor;
 
 /// The hosts whose configuration or data is on this machine.
 pub fn in_use(env: &Environment) -> Vec<Host> {

@@ -91,7 +91,7 @@ impl Limit {
 
     /// This report, with what has been learned of its window so far.
     fn continuing(self, known: Self) -> Self {
-        if !self.is_same_window(known) || self.used_pct < known.used_pct {
+        if !self.is_same_window(known) || self.used_pct < known.start_pct {
             return self;
         }
         Self {

@@ -10,7 +10,13 @@ fn someone_with_only_claude_code_hears_nothing_of_cursor() {
     let fresh = Home::new();
     fresh.write(".claude/settings.json", "{}");
     for home in [fresh, only_claude_code()] {
-        for command in ["usage", "usage --refresh", "usage --raw", "status", "status --json"] {
+        for command in [
+            "usage",
+            "usage --refresh",
+            "usage --raw",
+            "status",
+            "status --json",
+        ] {
             let outcome = home.run(&Vec::from_iter(command.split(' ')));
             assert_eq!(outcome.stderr, "", "{command}");
             assert_no_word_of_cursor(&outcome.ok());
@@ -115,4 +121,20 @@ fn watch_draws_the_screen_and_goes_on() {
     watching.wait().unwrap();
     assert!(has_drawn && goes_on);
     home.run(&["usage", "--watch", "--json"]).fails(2);
+}
+
+#[test]
+fn the_page_follows_named_models_and_has_claudes_resets() {
+    let cursor = with_both_hosts();
+    cursor.run(&["report", "--html", "page.html"]).ok();
+    assert_has(
+        &cursor.read("page.html"),
+        &[
+            "70% of named models used",
+            "To last: 1.7% a day, under a third of your pace.",
+            "Claude Code limits",
+            "<span>42%</span>",
+            "Resets",
+        ],
+    );
 }

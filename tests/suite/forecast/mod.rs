@@ -82,9 +82,11 @@ pub fn claude_chat(home: &Home, id: &str, title: &str, steps: i64, ended: i64) {
             "id": format!("msg_{id}_{step}"), "role": "assistant", "model": "claude-opus-4-6",
             "stop_reason": "tool_use", "usage": usage,
         });
+        // Half a minute off, so that no call lies on the edge of a window.
+        let time = ago(ended + (steps - step) * MINUTE - 30);
         let line = json!({
             "type": "assistant", "sessionId": id, "cwd": "/home/dev/shop", "message": message,
-            "requestId": format!("req_{id}_{step}"), "timestamp": ago(ended + (steps - step) * MINUTE),
+            "requestId": format!("req_{id}_{step}"), "timestamp": time,
         });
         text += &format!("{line}\n");
     }

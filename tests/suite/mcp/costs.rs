@@ -152,7 +152,11 @@ fn a_budget_can_be_set_and_tightened_but_never_loosened() {
         &["only the user"],
     );
     for (usd, period) in [(0, "day"), (-1, "day"), (1, "year")] {
-        refusal(&mut client, "set_budget", json!({"usd": usd, "period": period}));
+        refusal(
+            &mut client,
+            "set_budget",
+            json!({"usd": usd, "period": period}),
+        );
     }
     assert_eq!(
         home.read_json(STORE)["budgets"],

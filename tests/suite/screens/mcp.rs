@@ -77,9 +77,17 @@ fn the_tools_that_explain_and_limit_costs() {
     let home = crate::forecast::only_claude_code();
     let mut client = Client::connect(&home, &[]);
     for (name, tool, arguments) in [
-        ("report-why", "report", json!({"why": true, "since": "window"})),
+        (
+            "report-why",
+            "report",
+            json!({"why": true, "since": "window"}),
+        ),
         ("optimize", "optimize", json!({})),
-        ("set_budget", "set_budget", json!({"usd": 40, "period": "day"})),
+        (
+            "set_budget",
+            "set_budget",
+            json!({"usd": 40, "period": "day"}),
+        ),
     ] {
         assert_screen!(name, reply(&home, &mut client, tool, arguments), DATES);
     }

@@ -12,6 +12,7 @@ const LARGE_ALLOWANCE: &[Filter] = &[(r"(Allowance +\$\d+,\d{3})\.\d\d", "$1.[ce
 
 /// What `DATES` leaves of a reset's time, and the legend of a chart of named models.
 const MORE_DATES: &[Filter] = &[
+    (r"\d+ minutes early", "[minutes] early"),
     (r"\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun) \[hour\]", "[weekday]"),
     (r"\[day\] +(▆ named.*pace) +\[day\]", "[day]  $1  [day]"),
 ];

@@ -92,8 +92,9 @@ fn outlook(env: &Environment, account: &AccountLimits, width: usize) -> String {
     {
         let limit = capitalized(forecast.meter.name());
         let early = times::length(forecast.period.end.as_second() - at.as_second());
-        let pace = format!("{limit} runs out {early} early. To last: {slower}.");
-        text += &fact("Pace", &pace, width);
+        text += &fact("Pace", &format!("{limit} runs out {early} early."), width);
+        let allowance = format!("{} lasts until the reset.", capitalized(&slower));
+        text += &fact("Allowance", &allowance, width);
     }
     if Advice::new(&account.situation).conserve() {
         text += &advice(&account.situation, width);

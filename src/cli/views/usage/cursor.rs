@@ -156,7 +156,8 @@ fn outlook(pace: &Pace, reading: &Reading, width: usize) -> String {
     if forecast.is_full() {
         // Only the named pool can be full here, and a warning says so. Auto goes on with the rest.
         let total = Forecast::of_total(reading).and_then(|total| trend(&total, None));
-        return total.map_or_else(String::new, |text| fact("Pace", &text, width));
+        let line = |text| fact("Pace", &format!("All included usage: {text}"), width);
+        return total.map(line).unwrap_or_default();
     }
     let rate = pace
         .requests_per_day

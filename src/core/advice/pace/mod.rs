@@ -38,7 +38,7 @@ impl Meter {
     /// Its name in a sentence.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Total => "included usage",
+            Self::Total => "the included usage",
             Self::Named => "named models",
             Self::FiveHour => "the 5-hour limit",
             Self::SevenDay => "the weekly limit",

@@ -186,8 +186,13 @@ impl Level {
     fn compared(self, verb: &str) -> String {
         let pct = Figure::percent(self.pct, 1);
         let threshold = Figure(self.threshold);
-        let clause = format!("{pct}% used {verb} the {threshold}% threshold");
-        about(self.meter, &clause)
+        match self.meter {
+            Meter::Total => format!("{pct}% used {verb} the {threshold}% threshold"),
+            meter => format!(
+                "{pct}% of {} {verb} the {threshold}% threshold",
+                meter.name()
+            ),
+        }
     }
 }
 
@@ -204,16 +209,9 @@ impl fmt::Display for Reason {
             Self::RequestPlan => "on a request plan that costs nothing".into(),
             Self::Reached(level) => level.compared("has reached"),
             Self::Under(level) => level.compared("is under"),
-            Self::RunsOut(meter) => about(meter, "this pace runs out before the reset"),
-            Self::NearlyRunsOut(meter) => about(meter, "this pace only just lasts"),
+            Self::RunsOut(Meter::Total) => "this pace runs out before the reset".into(),
+            Self::RunsOut(meter) => format!("this pace uses up {} early", meter.name()),
+            Self::NearlyRunsOut(meter) => format!("this pace nearly uses up {}", meter.name()),
         })
-    }
-}
-
-/// Says which meter a clause is about, unless it is the plan as a whole.
-fn about(meter: Meter, clause: &str) -> String {
-    match meter {
-        Meter::Total => clause.into(),
-        _ => format!("for {}, {clause}", meter.name()),
     }
 }

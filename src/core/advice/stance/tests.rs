@@ -41,7 +41,7 @@ const TOKENS: Option<Stance> = Some(Stance::SaveTokens);
 #[test]
 fn named_models_that_run_out_call_for_saving_except_on_auto() {
     let mut situation = on(pro(12.0, 21.0, 70.0));
-    let reason = "for named models, this pace runs out before the reset";
+    let reason = "this pace uses up named models early";
     assert_advice(&situation, TOKENS, reason);
     situation.chat.model = Some("composer-2.5".into());
     assert_advice(&situation, None, "21% used is under the 80% threshold");
@@ -58,10 +58,10 @@ fn a_chat_on_auto_still_saves_for_the_total() {
 fn a_chosen_threshold_ignores_pace() {
     let mut situation = on(pro(12.0, 21.0, 70.0));
     situation.settings.threshold = Some(75.0);
-    let under = "for named models, 70% used is under the 75% threshold";
+    let under = "70% of named models is under the 75% threshold";
     assert_advice(&situation, None, under);
     situation.settings.threshold = Some(70.0);
-    let reached = "for named models, 70% used has reached the 70% threshold";
+    let reached = "70% of named models has reached the 70% threshold";
     assert_advice(&situation, TOKENS, reached);
 }
 
@@ -70,7 +70,11 @@ fn advice_holds_near_the_pace_line() {
     let close = || pro(15.0, 48.0, 0.0);
     assert_advice(&on(close()), None, "48% used is under the 80% threshold");
     let was_over = cursor(close(), |cache| cache.over_pace.total = true);
-    assert_advice(&was_over, TOKENS, "this pace only just lasts");
+    assert_advice(
+        &was_over,
+        TOKENS,
+        "this pace nearly uses up the included usage",
+    );
 }
 
 #[test]
@@ -103,9 +107,9 @@ fn a_request_plan_saves_requests_until_tokens_are_billed() {
 fn claude_code_saves_for_any_of_its_limits() {
     let unknown = claude(Limits::default());
     assert_advice(&unknown, None, "there is no reading of the plan");
-    let reason = "for the weekly limit, this pace runs out before the reset";
+    let reason = "this pace uses up the weekly limit early";
     assert_advice(&claude(subscriber(10.0, 55.0)), TOKENS, reason);
-    let reason = "for the 5-hour limit, 85% used has reached the 80% threshold";
+    let reason = "85% of the 5-hour limit has reached the 80% threshold";
     assert_advice(&claude(subscriber(85.0, 10.0)), TOKENS, reason);
 }
 
@@ -117,7 +121,7 @@ fn claude_codes_advice_holds_near_the_pace_line_too() {
     };
     let mut situation = claude(with_over_pace(week, day(3.5)));
     situation.now = day(3.9);
-    let reason = "for the weekly limit, this pace only just lasts";
+    let reason = "this pace nearly uses up the weekly limit";
     assert_advice(&situation, TOKENS, reason);
     situation.now = day(4.0);
     assert_eq!(Advice::new(&situation).stance, None);

@@ -40,7 +40,7 @@ pub fn cards(env: &Environment, history: &History, all_budgets: Option<&Budgets>
 }
 
 /// `None` without a reading, or where nothing caps use.
-pub fn plan(env: &Environment, cache: &Cache, zone: &TimeZone) -> Option<Value> {
+fn plan(env: &Environment, cache: &Cache, zone: &TimeZone) -> Option<Value> {
     let reading = cache.reading_at(env.now)?;
     let pace = Pace::of(reading, env.now)?;
     let curve = Curve::of(env, cache)?;
@@ -150,7 +150,7 @@ fn claude_limit(forecast: &Forecast, zone: &TimeZone) -> Value {
     })
 }
 
-pub fn budgets(budgets: &Budgets, only: Option<Host>) -> Vec<Value> {
+fn budgets(budgets: &Budgets, only: Option<Host>) -> Vec<Value> {
     let wanted = |checked: &&Checked| only.is_none_or(|only| only == checked.budget.source);
     let view = |checked: &Checked| {
         let unpriced = checked
