@@ -24,7 +24,6 @@ fn a_cursor_budget_at_each_level() {
         "budget set 80 --source cursor --enforce",
         "budget check",
         "budget check --json",
-        "",
         "budget snooze 1h",
         "budget check",
         "budget snooze 0",
@@ -33,34 +32,43 @@ fn a_cursor_budget_at_each_level() {
     assert_screen!("cursor", screens, DATES);
 }
 
-#[test]
-fn a_budget_whose_spend_is_unknown() {
-    let screens = Home::new().screens(&["budget set 20 --source cursor", "budget check --json"]);
-    assert_screen!("unknown", screens);
-}
-
-#[test]
-fn claude_budgets_for_each_period() {
+/// A home with one call of 200,000 tokens out to each of these models.
+fn home_with_calls_to(models: &[&str]) -> Home {
     let mut home = Home::new();
     home.move_to_noon();
-    let call = |model: &str| {
+    let line = |model: &&str| {
         let usage = json!({"output_tokens": 200_000});
-        json!({
+        let call = json!({
             "type": "assistant",
             "sessionId": "s1",
             "cwd": "/home/dev/shop",
             "timestamp": Timestamp::now(),
             "message": {"id": model, "model": model, "stop_reason": "end_turn", "usage": usage},
-        })
+        });
+        format!("{call}\n")
     };
-    let transcript = format!("{}\n{}\n", call("claude-sonnet-4-6"), call("claude-future"));
+    let transcript: String = models.iter().map(line).collect();
     home.write(".claude/projects/-home-dev-shop/s1.jsonl", transcript);
-    let screens = home.screens(&[
-        "budget set 3 --source claude --period day --enforce",
-        "budget set 4 --source claude --period week",
-        "budget set 100 --source claude --period month",
-        "budget set 5 --source claude --period session",
-        "budget check --session s1",
+    home
+}
+
+#[test]
+fn budgets_whose_spend_cannot_be_read_or_priced() {
+    let screens = home_with_calls_to(&["claude-sonnet-4-6", "mystery-1"]).screens(&[
+        "budget set 20 --source cursor",
+        "budget set 20 --source claude --period day",
+        "budget check --json",
+    ]);
+    assert_screen!("unknown", screens);
+}
+
+#[test]
+fn claude_budgets_for_each_period() {
+    let screens = home_with_calls_to(&["claude-sonnet-4-6", "claude-haiku-9"]).screens(&[
+        "budget set 3 --period day --enforce",
+        "budget set 4 --period week",
+        "budget set 100 --period month",
+        "budget set 5 --period chat",
         "budget check --session s1 --json",
         "budget clear --period day",
     ]);
