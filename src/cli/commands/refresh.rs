@@ -5,30 +5,31 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use cursor_usage::hosts::Host;
 use cursor_usage::state::account::Account;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files;
 
-use crate::refresh::{plan, pruning, spend, tracking};
+use crate::refresh::plan::{self, Freshness};
+use crate::refresh::{pruning, spend, tracking};
 use crate::setup::updates;
 use crate::sys::settings::{self, store};
 
 /// No write takes this long, so an older half-written file was left by a process that died.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
-/// Read the Cursor plan for the hook
+/// Bring the hook's figures for Cursor up to date
 #[derive(clap::Args)]
+#[group(multiple = false)]
 pub struct Refresh {
-    /// Be the worker that keeps Cursor's spend up to date
-    #[arg(long)]
-    cursor: bool,
-    /// Be the worker for the Claude Code account with this configuration folder
-    #[arg(long, value_name = "DIR", conflicts_with = "cursor")]
+    /// Do it for the Claude Code account with this configuration folder
+    #[arg(long, value_name = "DIR")]
     claude: Option<PathBuf>,
     /// Only copy this session's record to its project's AgentDB
-    #[arg(long, value_name = "TRANSCRIPT", conflicts_with = "claude")]
+    #[arg(long, value_name = "TRANSCRIPT")]
     agentdb: Option<PathBuf>,
+    /// Only read the Cursor plan, as a command that waited for it would
+    #[arg(long)]
+    for_command: bool,
 }
 
 impl Refresh {
@@ -36,28 +37,25 @@ impl Refresh {
         close_inherited_descriptors();
         if let Some(transcript) = self.agentdb {
             tracking::background::copy_to_agentdb(env, &transcript)?;
-            return Ok(ExitCode::SUCCESS);
+        } else if self.for_command {
+            plan::current(env, Freshness::Exact)?;
+        } else {
+            for_hook(env, self.claude.map_or(Account::Cursor, Account::Claude))?;
         }
-        store::keep_last_good(env);
-        let refreshed = match self.claude {
-            Some(folder) => spend::work(env, &Account::Claude(folder)),
-            None if self.cursor => spend::work(env, &Account::Cursor),
-            None => refresh_plan(env),
-        };
-        refreshed.and(tidy_up(&env.later()))?;
         Ok(ExitCode::SUCCESS)
     }
 }
 
-/// A command can start this too, in its own time zone. So it leaves spend alone once a budget
-/// depends on that.
-fn refresh_plan(env: &Environment) -> Result<()> {
-    let layers = settings::layers(env);
-    plan::refresh_if_due(env, &layers)?;
-    if layers.settings().0.has_budget(Host::Cursor) {
-        return Ok(());
-    }
-    spend::work(env, &Account::Cursor)
+/// A failure of one part does not keep the others from running.
+fn for_hook(env: &Environment, account: Account) -> Result<()> {
+    store::keep_last_good(env);
+    let plan = match account {
+        Account::Cursor => plan::refresh_if_due(env, &settings::layers(env)),
+        Account::Claude(_) => Ok(()),
+    };
+    let spend = spend::work(env, &account);
+    let tidied = tidy_up(&env.later());
+    plan.and(spend).and(tidied)
 }
 
 fn tidy_up(env: &Environment) -> Result<()> {

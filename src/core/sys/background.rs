@@ -12,12 +12,21 @@ use super::stamp::Stamp;
 /// Longer than a refresh takes, so that only one that died is started again.
 const START_INTERVAL: i64 = 30;
 
-/// Starts a refresh of the Cursor reading, unless another process just has.
+/// Starts a refresh of the Cursor reading for the hook, unless another process just has.
 pub fn refresh_cursor(env: &Environment) -> Option<Child> {
+    refresh_unless_started(env, &[])
+}
+
+/// The same for a command. Its time zone and other variables must not reach the hook's figures.
+pub fn refresh_cursor_for_command(env: &Environment) -> Option<Child> {
+    refresh_unless_started(env, &["--for-command".as_ref()])
+}
+
+fn refresh_unless_started(env: &Environment, arguments: &[&OsStr]) -> Option<Child> {
     if !refresh_stamp(env).claim(env.now, START_INTERVAL) {
         return None;
     }
-    refresh(env, &[])
+    refresh(env, arguments)
 }
 
 pub fn refresh_stamp(env: &Environment) -> Stamp {

@@ -199,7 +199,6 @@ fn no_check_or_report_changes_what_the_hook_decides_on() {
             "budget check",
             "report --html page.html",
             "track --session a",
-            "refresh",
         ] {
             run(
                 home.command(CLI).args(words.split(' ')).env(name, &value),

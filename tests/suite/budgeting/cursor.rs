@@ -149,3 +149,39 @@ fn without_a_budget_a_chat_still_gets_its_cost_with_the_next_reading() {
     assert_eq!(cost["stepUsd"], 4);
     assert_eq!(cost["maxMode"], true);
 }
+
+#[test]
+fn a_subagent_counts_for_its_parent_and_is_stopped_with_it() {
+    let (cursor, service) = dashboard_with(3);
+    add_call(&service, "helper", 2);
+    let header = json!({"subagentInfo": {"parentComposerId": "c1"}});
+    let editor = cursor.database();
+    let create = "CREATE TABLE composerHeaders (composerId TEXT, workspaceId TEXT, value BLOB)";
+    editor.execute_batch(create).unwrap();
+    let insert = "INSERT INTO composerHeaders VALUES ('helper', '', ?)";
+    editor.execute(insert, [header.to_string()]).unwrap();
+
+    budget(&cursor, "set 5 --period chat --enforce").ok();
+    assert!(is_denied(&cursor, "c1"));
+    eventually("the subagent is stopped", || is_denied(&cursor, "helper"));
+    let check = budget(&cursor, "check --session c --json").json();
+    assert_eq!(check["budgets"][0]["spent_usd"], 5);
+}
+
+#[test]
+fn a_refresh_that_a_command_starts_keeps_its_time_zone_from_the_hook() {
+    let cursor = Cursor::on("ultra-exhausted");
+    budget(&cursor, "set 500 --period day --enforce").ok();
+    cursor.age(CACHE, 600);
+    let before = cursor.read_json(CACHE);
+    let spend_file = &files_ending(&cursor, ".spend")[0];
+    let spend = cursor.read(spend_file);
+
+    let mut usage = cursor.command(CLI);
+    run(usage.arg("usage").env("TZ", "Pacific/Kiritimati"), b"").ok();
+    eventually("the plan is read again", || {
+        cursor.read_json(CACHE)["attemptedAt"] != before["attemptedAt"]
+    });
+    assert_eq!(cursor.read_json(CACHE)["utcOffsetSeconds"], 0);
+    assert_eq!(cursor.read(spend_file), spend);
+}

@@ -1,5 +1,8 @@
 //! A typo never turns a budget off, and a blocked user always has a way out.
 
+use cursor_usage::settings::{Layers, McpVariables};
+use cursor_usage::sys::environment::{Environment, Platform};
+
 use super::*;
 
 fn blocked_chat(home: &Home) -> Chat<'_> {
@@ -32,6 +35,33 @@ fn a_typo_keeps_the_last_good_budget_and_a_snooze_still_works() {
     }
     fs::remove_file(home.path(STORE)).unwrap();
     assert!(!chat.is_blocked());
+}
+
+#[test]
+fn no_lost_doubled_or_swapped_character_turns_enforcement_off() {
+    let home = home_at_noon();
+    budget(&home, "set 20 --period day --enforce").ok();
+    let good = home.read(STORE).into_bytes();
+    let env = Environment::new(
+        Platform::CURRENT,
+        home.root.clone(),
+        vec![],
+        Timestamp::now(),
+    );
+    for place in 1..good.len() {
+        let mut lost = good.clone();
+        lost.remove(place);
+        let mut doubled = good.clone();
+        doubled.insert(place, good[place]);
+        let mut swapped = good.clone();
+        swapped.swap(place - 1, place);
+        for typo in [lost, doubled, swapped] {
+            home.write(STORE, &typo);
+            let (settings, _) = Layers::load(&env, McpVariables::default()).settings();
+            let is_enforced = settings.budgets.iter().any(|budget| budget.enforce);
+            assert!(is_enforced, "{}", String::from_utf8_lossy(&typo));
+        }
+    }
 }
 
 #[test]

@@ -27,7 +27,7 @@ use jiff::Timestamp;
 use super::calendar::{Calendar, Sums};
 use super::worker::Figures;
 use crate::cost::{Pricing, UNATTRIBUTED};
-use crate::ledger::Scope;
+use crate::ledger::{self, Scope};
 use crate::refresh::cursor_history::{self, Updated};
 use crate::refresh::plan;
 use crate::sys::settings;
@@ -133,7 +133,11 @@ fn is_out_of_date(spend: &Spend, cache: &Cache, now: Timestamp) -> bool {
 
 /// Gives `None` if no history could be had. The figures then say why.
 fn fetch_and_write_totals(env: &Environment, settings: &Settings) -> Result<Option<Updated>> {
-    let mut history = cursor_history::for_budget(env);
+    let mut history = match cursor_history::for_budget(env) {
+        // Waiting for another process is no failure, so the figures stay as they are.
+        Err(error) if ledger::is_busy(&error) => return Err(error),
+        outcome => outcome,
+    };
     let cache = Cache::load(env).unwrap_or_default();
     let mut spend = match &mut history {
         Ok(history) => totals(history, &cache, env.now)?,

@@ -106,7 +106,7 @@ pub fn start_worker(env: &Environment, account: &Account) {
         return;
     }
     match account {
-        Account::Cursor => background::refresh(env, &["--cursor".as_ref()]),
+        Account::Cursor => background::refresh(env, &[]),
         Account::Claude(folder) => {
             background::refresh(env, &["--claude".as_ref(), folder.as_ref()])
         }
