@@ -115,7 +115,7 @@ fn read(env: &Environment, credentials: &Credentials, freshness: Freshness) -> R
         }
         // Only spend can still change then, and that is not worth waiting for.
         if freshness == Freshness::Recent && was_exhausted_today(&cached, env.now) {
-            if let Some(mut child) = background::refresh_cursor(env) {
+            if let Some(mut child) = background::refresh_cursor_for_command(env) {
                 std::thread::spawn(move || child.wait());
             }
             return Ok(cached.into());
