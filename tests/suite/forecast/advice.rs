@@ -58,4 +58,7 @@ fn half_a_reading_gets_the_advice_for_an_unknown_plan() {
     assert_eq!(usage["partial"], true);
     assert_eq!(usage["reason"], "the plan could be read only in part");
     assert_has(usage["advice"].as_str().unwrap(), &["Usage is metered"]);
+    assert_eq!(usage["pace"], Value::Null);
+    let screen = cursor.run(&[]).ok();
+    assert!(!screen.contains("runs out") && !screen.contains("projected"));
 }

@@ -11,6 +11,24 @@ fn saves(home: &Home, chat: &str) -> bool {
         .contains("smallest change")
 }
 
+fn let_time_pass(home: &Home, seconds: i64) {
+    let files = home.files().into_keys();
+    for file in files.filter(|path| path.contains("/accounts/") && path.ends_with(".limits")) {
+        home.age(&file, seconds);
+    }
+}
+
+#[test]
+fn the_screen_says_how_old_the_limits_are() {
+    let home = only_claude_code();
+    let_time_pass(&home, 3 * HOUR);
+    let screen = home.run(&[]).ok();
+    assert_has(&screen, &["Week", "Seen 3 hours ago", "Today $8.91"]);
+    assert!(!screen.contains("5 hours"));
+    let_time_pass(&home, 4 * DAY);
+    assert_has(&home.run(&[]).ok(), &["All have been reset"]);
+}
+
 #[test]
 fn the_line_shows_the_context_and_each_reset() {
     let usage = json!({
@@ -76,10 +94,7 @@ fn the_advice_ends_with_the_window() {
     let home = Home::new();
     report_limits(&home, "a", five_hours(95.0));
     assert!(saves(&home, "a"));
-    let files = home.files().into_keys();
-    for file in files.filter(|path| path.contains("/accounts/") && path.ends_with(".limits")) {
-        home.age(&file, 11 * MINUTE);
-    }
+    let_time_pass(&home, 11 * MINUTE);
     assert_has(&home.told("UserPromptSubmit", "a"), &["no longer applies"]);
 }
 

@@ -32,9 +32,9 @@ struct Weights {
 }
 
 impl Curve {
-    /// `None` without a reading, or where nothing caps use. Cursor is not asked.
+    /// `None` without a whole reading, or where nothing caps use. Cursor is not asked.
     pub fn of(env: &Environment, cache: &Cache) -> Option<Self> {
-        let reading = cache.reading_at(env.now)?;
+        let reading = cache.reading_at(env.now).filter(|_| !cache.partial)?;
         let forecast = Forecast::of_plan(reading)?;
         let history = UsageHistory::to(env, cache)?;
         let mut points = vec![Point::default()];

@@ -3,6 +3,7 @@
 use cursor_usage::advice::Advice;
 use cursor_usage::advice::pace::{Forecast, Meter};
 use cursor_usage::hosts::Host;
+use cursor_usage::sys::clock::{HOUR, within};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::templates::short_percent;
 use cursor_usage::units::text::{counted, printable};
@@ -84,7 +85,8 @@ fn meters(env: &Environment, account: &AccountLimits, width: usize) -> String {
     gauges::render(&rows, width)
 }
 
-/// What would make the tightest limit last, and the advice. Nothing while all is well.
+/// What would make the tightest limit last, the advice, and the age of old figures.
+/// Nothing while all is well.
 fn outlook(env: &Environment, account: &AccountLimits, width: usize) -> String {
     let mut text = String::new();
     if let Some(forecast) = Forecast::of_tightest_limit(account.limits, env.now)
@@ -98,6 +100,13 @@ fn outlook(env: &Environment, account: &AccountLimits, width: usize) -> String {
     }
     if Advice::new(&account.situation).conserve() {
         text += &advice(&account.situation, width);
+    }
+    if let Some(at) = account.limits.seen_at()
+        && !within(at, env.now, HOUR)
+    {
+        let age = times::ago(at, env.now);
+        let seen = format!("{age}. Your next chat adds any use elsewhere.");
+        text += &fact("Seen", &seen, width);
     }
     text
 }

@@ -37,7 +37,10 @@ pub fn render(
     let chart = curve.map(|curve| chart::render(curve, width));
 
     let mut facts = String::new();
-    if let Some(pace) = Pace::of(reading, situation.now).filter(|_| !reading.exhausted()) {
+    if let Some(trusted) = situation.trusted_reading()
+        && let Some(pace) = Pace::of(trusted, situation.now)
+        && !reading.exhausted()
+    {
         facts += &outlook(&pace, reading, width);
     }
     if let Some(team) = team(reading.on_demand) {
@@ -60,16 +63,17 @@ pub fn figures(env: &Environment, situation: &Situation, reading: &Reading) -> S
     if reading.age_minutes(situation.now) > 0 {
         remark += &format!(" · read {}", times::ago(reading.fetched_at, situation.now));
     }
-    let mut rows = included(reading);
+    let mut rows = included(reading, situation.trusted_reading());
     rows.extend(time(reading, situation.now));
     rows.extend(on_demand(reading.on_demand));
     let name = format!("Cursor {}", plan_name(reading));
     title(&name, &remark, width) + &gauges::render(&rows, width)
 }
 
-fn included(reading: &Reading) -> Vec<Gauge> {
+/// Only a trusted reading is projected.
+fn included(reading: &Reading, trusted: Option<&Reading>) -> Vec<Gauge> {
     let total = |label, detail| {
-        let alert = runs_out(Forecast::of_total(reading));
+        let alert = runs_out(trusted.and_then(Forecast::of_total));
         Gauge::new(label, reading.used_pct(), detail).with_alert(alert)
     };
     match reading.allowance {
@@ -91,7 +95,7 @@ fn included(reading: &Reading) -> Vec<Gauge> {
                 rows.push(Gauge::new("  Auto", pools.auto_pct, String::new()));
             }
             if pools.named_pct.is_some() {
-                let alert = runs_out(Forecast::of_named_pool(reading));
+                let alert = runs_out(trusted.and_then(Forecast::of_named_pool));
                 rows.push(Gauge::new("  Named", pools.named_pct, String::new()).with_alert(alert));
             }
             rows

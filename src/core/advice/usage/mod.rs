@@ -102,7 +102,9 @@ impl Usage {
             pools: reading.and_then(PoolFigures::of),
             spend: reading.map(Spend::of),
             billing_cycle: reading.and_then(|reading| BillingCycle::of(reading, now)),
-            pace: reading.and_then(|reading| Pace::of(reading, now)),
+            pace: situation
+                .trusted_reading()
+                .and_then(|reading| Pace::of(reading, now)),
             budgets: budgets::statuses(situation),
             claude: match situation.plan {
                 Plan::Cursor(_) => None,
