@@ -74,6 +74,8 @@ fn the_report_tool() {
 
 #[test]
 fn the_tools_that_explain_and_limit_costs() {
+    // These depend on where earlier windows fall. The tests of `why` check them.
+    let usual: &[Filter] = &[(r#"("usual_\w+"): [\d.]+"#, "$1: [usual]")];
     let home = crate::forecast::only_claude_code();
     let mut client = Client::connect(&home, &[]);
     for (name, tool, arguments) in [
@@ -89,7 +91,8 @@ fn the_tools_that_explain_and_limit_costs() {
             json!({"usd": 40, "period": "day"}),
         ),
     ] {
-        assert_screen!(name, reply(&home, &mut client, tool, arguments), DATES);
+        let reply = reply(&home, &mut client, tool, arguments);
+        assert_screen!(name, reply, DATES, usual);
     }
 }
 

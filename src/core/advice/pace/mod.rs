@@ -232,6 +232,3 @@ pub fn with_over_pace(limits: Limits, now: Timestamp) -> Limits {
         spend: marked(Meter::SpendLimit, limits.spend),
     }
 }
-
-// Goes once tests/suite/wording.rs has moved to `usage::Pace`.
-pub use super::usage::Pace;
