@@ -115,7 +115,11 @@ def main() -> None:
     cases = [(label, scenario, in_cursor) for label, scenario in PLANS.items()]
     cases += [
         ("Claude Code, conserving", "unlimited", in_claude_code),
-        ("Both hosts, conserving", "teams-api-pool-empty", in_cursor_beside_claude_code),
+        (
+            "Both hosts, conserving",
+            "teams-api-pool-empty",
+            in_cursor_beside_claude_code,
+        ),
     ]
 
     print("| Plan | A default chat | An hour of repeats | A chat with the server on |")
