@@ -29,6 +29,7 @@ type Run = fn(&ToolCall) -> Result<Reply>;
 
 /// Those of the command line, except `--from`: an agent does not choose files for us to read.
 const FILTERS: &[Parameter] = &[
+    optional("when", Text),
     optional("since", Text),
     optional("until", Text),
     optional("project", Text),
@@ -52,8 +53,7 @@ pub static TOOLS: [Tool; 13] = [
     .for_cursor(),
     Tool::new(
         "report",
-        "Budgets, and costs by day, model, project, branch or chat, or why. \
-         Dates: 2026-12-01, 7d, last-month, window.",
+        "Costs by day, model, project or chat, or why. Dates: 2026-12, 7d, window.",
         costs::report,
     )
     .taking(&[&[optional("by", Text), optional("why", Flag)], FILTERS])

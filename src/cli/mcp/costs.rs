@@ -68,10 +68,17 @@ fn query(arguments: &Arguments) -> Result<Query> {
         Some(name) => history::zone(&name).map_err(|help| anyhow!("timezone: {help}"))?,
         None => TimeZone::system(),
     };
+    let when: Option<When> = arguments.parse("when")?;
+    let since = arguments.parse("since")?;
+    let until = arguments.parse("until")?;
+    ensure!(
+        when.is_none() || (since.is_none() && until.is_none()),
+        "give either `when`, or `since` and `until`"
+    );
     Ok(Query {
         source: arguments.parse("source")?,
-        since: arguments.parse("since")?,
-        until: arguments.parse("until")?,
+        since: when.or(since),
+        until: when.or(until),
         zone,
         projects: Vec::from_iter(arguments.text("project")),
         branch: arguments.text("branch"),

@@ -78,7 +78,7 @@ fn chats_have_titles_and_a_long_list_is_cut() {
 #[test]
 fn why_names_the_chats_and_the_causes() {
     let home = only_claude_code();
-    let arguments = json!({"why": true, "since": "window"});
+    let arguments = json!({"why": true, "when": "window"});
     let why = Client::connect(&home, &[]).call("report", arguments);
     let source = &why["sources"][0];
     assert_eq!(source["chats"][0]["title"], "Fix the checkout race");

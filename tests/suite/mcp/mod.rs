@@ -157,6 +157,7 @@ fn a_bad_argument_is_a_tool_error() {
         ("set_followup", json!({})),
         ("login", json!({"timeoutSeconds": 5})),
         ("report", json!({"by": "colour"})),
+        ("report", json!({"when": "today", "since": "7d"})),
         ("report", json!({"source": "copilot"})),
         ("report", json!({"since": "a while ago"})),
         (

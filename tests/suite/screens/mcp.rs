@@ -74,15 +74,13 @@ fn the_report_tool() {
 
 #[test]
 fn the_tools_that_explain_and_limit_costs() {
-    // These depend on where earlier windows fall. The tests of `why` check them.
-    let usual: &[Filter] = &[(r#"("usual_\w+"): [\d.]+"#, "$1: [usual]")];
     let home = crate::forecast::only_claude_code();
     let mut client = Client::connect(&home, &[]);
     for (name, tool, arguments) in [
         (
             "report-why",
             "report",
-            json!({"why": true, "since": "window"}),
+            json!({"why": true, "when": "window"}),
         ),
         ("optimize", "optimize", json!({})),
         (
@@ -92,7 +90,7 @@ fn the_tools_that_explain_and_limit_costs() {
         ),
     ] {
         let reply = reply(&home, &mut client, tool, arguments);
-        assert_screen!(name, reply, DATES, usual);
+        assert_screen!(name, reply, DATES);
     }
 }
 
