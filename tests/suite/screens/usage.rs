@@ -34,8 +34,14 @@ fn the_home_screen_with_only_claude_code() {
     let home = only_claude_code();
     let limits = serde_json::json!({"five_hour": limit(71.0, 2 * HOUR + 10 * MINUTE)});
     report_limits(&home, "aaaa", limits);
-    let screens = home.screens(&["", "status"]);
-    assert_screen!("home-claude", screens, DATES, MORE_DATES);
+    assert_screen!("home-claude", home.screen(""), DATES, MORE_DATES);
+}
+
+/// On Windows the temporary folder can have two names, and the account is shown by the other.
+#[cfg(unix)]
+#[test]
+fn the_status_with_only_claude_code() {
+    assert_screen!("status-claude", only_claude_code().screen("status"));
 }
 
 #[test]
