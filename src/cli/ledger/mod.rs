@@ -26,7 +26,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use self::claude::Covered;
-pub use self::claude::{ChatEnds, Progress, Session, Skipped};
+pub use self::claude::{Progress, Session, Skipped};
 pub use self::cursor::*;
 pub use self::errors::is_busy;
 use self::errors::{Whose, explain};

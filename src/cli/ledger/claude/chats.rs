@@ -1,6 +1,5 @@
 //! Reads single calls, chat by chat, and prices them.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -8,7 +7,6 @@ use jiff::Timestamp;
 use rusqlite::Result;
 
 use super::call_row::UsedRow;
-use super::labels::Origins;
 use super::marks;
 use super::origins::{self, call_ids};
 use super::reading::{Reading, milliseconds};
@@ -59,28 +57,6 @@ impl Ledger {
             Ok(first
                 .zip(last)
                 .map(|(first, last)| ChatEnds { first, last }))
-        })
-    }
-
-    /// One origin for each chat that has calls and whose id starts like this.
-    pub fn chats(&mut self, prefix: &str) -> anyhow::Result<Vec<Rc<Origin>>> {
-        let covered = self.covered.clone();
-        self.attempt(|db| {
-            let _one_lock_for_all = db.unchecked_transaction()?;
-            let mut select = db.prepare(
-                "SELECT origins.id AS id FROM origins JOIN names ON names.id = origins.session \
-                 WHERE substr(name, 1, length(?1)) = ?1 \
-                 AND EXISTS (SELECT 1 FROM totals WHERE origin = origins.id) \
-                 ORDER BY subagent NOT NULL, origins.id",
-            )?;
-            let mut origins = Origins::new(db, covered);
-            let mut chats = BTreeMap::new();
-            for id in select.query_map([prefix], |row| row.get("id"))? {
-                if let Some(origin) = origins.get(id?)? {
-                    chats.entry(origin.session.clone()).or_insert(origin);
-                }
-            }
-            Ok(chats.into_values().collect())
         })
     }
 }

@@ -27,7 +27,6 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 pub(super) use self::accounts::Covered;
-pub use self::chats::ChatEnds;
 pub use self::sessions::Session;
 pub use self::sync::{Progress, Skipped};
 pub(super) use self::upgrade::upgrade_from_1;
