@@ -131,6 +131,24 @@ fn a_subagent_is_stopped_and_then_its_parent() {
 
 #[test]
 #[ignore = "needs Claude Code from npm"]
+fn three_agents_at_once_are_each_stopped() {
+    let (home, claude) = with_budget(|request| {
+        if !is_from_subagent(request) && request.tool_results() < 2 {
+            return costing(25, start_subagent(true));
+        }
+        looping(request, "true")
+    });
+    claude.prompt(&home, "go", &[]);
+    let calls_past = claude.request_count() - CALLS_IN_BUDGET;
+    eprintln!("{calls_past} calls past the budget");
+    assert!(
+        calls_past <= 3 * MOST_CALLS_PAST_IT,
+        "{calls_past} calls past the budget"
+    );
+}
+
+#[test]
+#[ignore = "needs Claude Code from npm"]
 fn an_interrupted_turn_counts_before_the_next_prompt() {
     let (home, claude) = with_budget(|request| {
         // Claude Code also asks for a title, with no tools.

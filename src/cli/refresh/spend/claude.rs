@@ -102,7 +102,7 @@ impl ClaudeFigures {
         transcripts.sort_by_key(|transcript| Reverse(transcript.metadata.modified().ok()));
         transcripts.truncate(RECENT_CHATS);
         let chats = transcripts.into_iter().map(|transcript| Chat {
-            id: transcript.session_by_path().into(),
+            id: transcript.session_by_path(),
             transcript: Some(transcript),
         });
         self.write(env, &Vec::from_iter(chats), progress)
@@ -214,7 +214,7 @@ fn chat_cost(ledger: &mut Ledger, prices: &Prices, main: &Transcript) -> Result<
         unpriced: !unpriced_models.is_empty(),
         ..ChatCost::default()
     };
-    let id = session.id.unwrap_or_else(|| main.session_by_path().into());
+    let id = session.id.unwrap_or_else(|| main.session_by_path());
     let Some(ends) = ledger.chat_ends(&id, prices)? else {
         return Ok(cost);
     };
