@@ -33,7 +33,12 @@ fn the_official_client_lists_and_calls_every_tool() {
         200,
         json!({"tag_name": "v99.0.0", "assets": []}),
     );
-    let arguments = json!({"set_threshold": {"activationThresholdPct": 50}, "set_verbose": {"verbose": true}, "set_followup": {"followup": true}});
+    let arguments = json!({
+        "set_threshold": {"activationThresholdPct": 50},
+        "set_verbose": {"verbose": true},
+        "set_followup": {"followup": true},
+        "set_budget": {"usd": 900, "period": "cycle"},
+    });
     let mut node = cursor.command(which::which("node").unwrap());
     let results = run(
         node.args(["-e", CLIENT, CLI, &arguments.to_string()])
@@ -49,6 +54,8 @@ fn the_official_client_lists_and_calls_every_tool() {
         ("set_threshold", "/effective", json!(50)),
         ("set_verbose", "/effective", json!(true)),
         ("set_followup", "/effective", json!(true)),
+        ("set_budget", "/budgets/0/budget_usd", json!(900)),
+        ("optimize", "/suggestions", json!([])),
         ("status", "/storedThresholdPct", json!(50)),
         ("login", "/includedRequests/limit", json!(1000)),
         ("logout", "/authSource", json!("local-token")),

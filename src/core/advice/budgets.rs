@@ -1,7 +1,5 @@
 //! How each budget stands in one chat, and whether one stops the work.
 
-use jiff::Timestamp;
-
 use crate::settings::budget::{Budget, BudgetStatus, Level, Span, Spent};
 use crate::state::reading::{self, Allowance};
 use crate::state::situation::Situation;
@@ -36,13 +34,9 @@ pub fn unknown(situation: &Situation) -> Option<Budget> {
     budgets.find(is_unknown).copied()
 }
 
-pub fn snoozed_until(situation: &Situation) -> Option<Timestamp> {
-    situation.settings.snooze_at(situation.now)
-}
-
 /// The spent budget that stops the work, if the user chose to enforce one.
 pub fn blocker(situation: &Situation) -> Option<BudgetStatus> {
-    if snoozed_until(situation).is_some() {
+    if situation.settings.snooze_at(situation.now).is_some() {
         return None;
     }
     statuses(situation).into_iter().find(|status| {

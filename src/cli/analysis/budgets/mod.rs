@@ -149,7 +149,8 @@ impl Checked {
                 format!("Cursor gives no cost for some calls to {models}; they are left out.")
             }
             Host::Claude => format!(
-                "Calls to {models} have no price and are left out; `cursor-usage report` shows how to add one."
+                "Calls to {models} have no price and are left out; `cursor-usage report` \
+                 shows how to add one."
             ),
         }
     }

@@ -143,7 +143,7 @@ impl ClaudeFigures {
         sums.into_spend(|_| true).save(env, &self.account())
     }
 
-    /// Replaces the figures with the reason. Ones that have stopped rising must not pass for current.
+    /// Replaces the figures with the reason, so that old ones never pass for current.
     fn give_up(&mut self, env: &Environment, chats: &[Chat], error: &anyhow::Error) {
         self.earlier_days = None;
         for chat in chats {

@@ -46,7 +46,10 @@ impl Ruflo {
             })
         };
         Self::on_path(env).or_else(npx).with_context(|| {
-            format!("could not find ruflo, claude-flow or npx on PATH to reach AgentDB; run `npm install -g {PACKAGE}`")
+            format!(
+                "could not find ruflo, claude-flow or npx on PATH to reach AgentDB; \
+                 run `npm install -g {PACKAGE}`"
+            )
         })
     }
 }
@@ -100,8 +103,9 @@ impl AgentDb {
         place: &[&str],
         json: &str,
     ) -> Result<()> {
-        const LOST: &str = "ruflo reported success, but the record did not come back; if its native \
-                            SQLite module is not installed, set CLAUDE_FLOW_DISABLE_BRIDGE=1";
+        const LOST: &str = "ruflo reported success, but the record did not come back; \
+                            if its native SQLite module is not installed, \
+                            set CLAUDE_FLOW_DISABLE_BRIDGE=1";
         // A rival's record must not arrive between this one and its check.
         let _lock = files::lock(env, Lock::AgentDb, TIMEOUT)?;
         let value = argument(json, env.platform);

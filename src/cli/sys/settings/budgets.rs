@@ -53,7 +53,8 @@ fn keep_as_tight(new: &mut Budget, old: &[Budget]) -> Result<()> {
         }
         if new.usd > old.usd {
             bail!(
-                "the {} budget of {} is {}, and only the user can raise it, with `cursor-usage budget set`",
+                "the {} budget of {} is {}, and only the user can raise it, \
+                 with `cursor-usage budget set`",
                 old.period.key(),
                 old.source,
                 old.usd
