@@ -55,7 +55,7 @@ fn the_official_client_lists_and_calls_every_tool() {
         ("set_verbose", "/effective", json!(true)),
         ("set_followup", "/effective", json!(true)),
         ("set_budget", "/budgets/0/budget_usd", json!(900)),
-        ("optimize", "/suggestions", json!([])),
+        ("optimize", "/suggestions/0/of_usd", json!(11.85)),
         ("status", "/storedThresholdPct", json!(50)),
         ("login", "/includedRequests/limit", json!(1000)),
         ("logout", "/authSource", json!("local-token")),
