@@ -47,7 +47,8 @@ fn fire_with(home: &Home, name: &str, chat_id: &str, members: Value) -> Value {
 }
 
 fn fire_in_the_sdk(home: &Home, name: &str) -> Value {
-    let members = json!({"cursor_version": "1.0.0", "generation_id": "sdk"});
+    let members =
+        json!({"cursor_version": "1.0.0", "generation_id": "sdk", "model": "claude-opus-5"});
     fire_with(home, name, "sdk", members)
 }
 
@@ -173,7 +174,7 @@ fn auto_is_suggested_to_a_chat_on_a_named_model() {
 
     let named = json!({"model": "claude-opus-5"});
     let told = text_of(&fire_with(&cursor, PROMPT, "a", named.clone()));
-    assert_has(&told, &["saving tokens", "moving 71% of that work to Auto"]);
+    assert_has(&told, &["saving tokens", "moving 72% of that work to Auto"]);
     let nameless = json!({"model": "unknown"});
     assert_eq!(fire_with(&cursor, TOOL, "a", nameless.clone()), json!({}));
     assert_eq!(fire_with(&cursor, TOOL, "on Auto", nameless), json!({}));

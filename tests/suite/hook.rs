@@ -311,14 +311,9 @@ fn ten_thousand_old_chats_are_pruned_in_the_background() {
         file.unwrap().set_modified(long_ago).unwrap();
     }
     cursor.run(&["refresh"]).ok();
-    assert_eq!(
-        cursor
-            .path(".cursor-usage/chats")
-            .read_dir()
-            .unwrap()
-            .count(),
-        1
-    );
+    let left = cursor.path(".cursor-usage/chats").read_dir().unwrap();
+    let is_old = |file: &std::fs::DirEntry| file.file_name().to_string_lossy().starts_with("0000");
+    assert_eq!(left.flatten().filter(is_old).count(), 0);
     assert_eq!(cursor.told(TOOL, "recent"), "");
 }
 

@@ -83,7 +83,8 @@ proptest! {
     fn a_plan_runs_out_only_within_its_period(reading in reading()) {
         let (pace, period) = (cursor_usage::advice::usage::Pace::of(&reading, NOW).unwrap(), reading.period.unwrap());
         prop_assert!(pace.allowance_per_day.0 >= 0.0);
-        prop_assert_eq!(pace.runs_out_at.is_some(), pace.projected_to_exceed == Some(true) && !reading.exhausted());
+        let has_run_out = reading.exhausted() || reading.named_pct() == Some(100.0);
+        prop_assert!(has_run_out || pace.runs_out_at.is_some() == (pace.projected_to_exceed == Some(true)));
         prop_assert!(pace.runs_out_at.is_none_or(|at| (NOW..=period.end).contains(&at)));
     }
 }

@@ -14,4 +14,3 @@ pub mod release;
 pub mod situation;
 pub mod spend;
 pub mod told;
-pub use self::limits as claude;

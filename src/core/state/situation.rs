@@ -25,6 +25,7 @@ pub struct Situation {
 
 /// How much of the host's plan is left.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "only one exists at a time")]
 pub enum Plan {
     Cursor(Box<Cache>),
     Claude(Limits),
