@@ -63,7 +63,7 @@ fn a_status_line_goes_only_into_an_empty_slot() {
     home.set("CLAUDE_CONFIG_DIR", "~/moved");
     assert_has(
         &home.run(&["install", "--host", "claude"]).ok(),
-        &["You have a status line"],
+        &["--wrap-status-line"],
     );
     assert_eq!(home.read_json("moved/settings.json")["statusLine"], theirs);
 
