@@ -18,6 +18,7 @@ use cursor_usage::sys::programs::HOOK;
 use serde::Serialize;
 
 use super::install::{self, Target};
+use crate::refresh::hosts::in_use;
 use crate::sys::paths::short_path;
 use crate::sys::settings;
 
@@ -73,27 +74,33 @@ pub fn run(env: &Environment, named: Option<Host>, project: Option<&Path>) -> Ch
             check_target(&mut checks, target, workspace);
         }
     }
+    if problems.is_empty() && !settings.budgets.is_empty() {
+        own_files::check_budgets(&mut checks, env, named);
+    }
     checks
 }
 
-/// A host that the user has not installed for is checked in this folder's project, if that has.
+/// The user's own folders of each host in use. A host that has our hook only in this folder's
+/// project is checked there.
 fn targets<'a>(
     env: &'a Environment,
     named: Option<Host>,
     project: Option<&'a Path>,
     here: &'a Path,
 ) -> Vec<Target<'a>> {
-    let in_use = install::hosts(env, named);
+    let in_use = in_use(env);
     let mut targets = Vec::new();
-    for host in Host::ALL {
+    for host in named.map_or(Host::ALL.to_vec(), |host| vec![host]) {
         let own = Target::all(env, &[host], project);
         let shared = Target::new(env, host, project.or(Some(here)));
-        let may_be_checked = named.is_none_or(|named| named == host);
-        if may_be_checked && !own.iter().any(names_our_hook) && names_our_hook(&shared) {
+        if names_our_hook(&shared) && !own.iter().any(names_our_hook) {
             targets.push(shared);
-        } else if in_use.contains(&host) {
+        } else if in_use.contains(&host) || names_our_hook(&shared) {
             targets.extend(own);
         }
+    }
+    if targets.is_empty() {
+        return Target::all(env, &install::hosts(env, named), project);
     }
     targets
 }

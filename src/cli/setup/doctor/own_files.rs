@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
+use cursor_usage::hosts::Host;
 use cursor_usage::settings::Settings;
+use cursor_usage::settings::budget::Level;
 use cursor_usage::state::crash::Crash;
 use cursor_usage::sys::clock::{DAY, within};
 use cursor_usage::sys::environment::Environment;
@@ -11,6 +13,7 @@ use cursor_usage::sys::programs::VERSION;
 use cursor_usage::templates::{Lookup, PROJECT_FOLDER, has_untrusted_templates};
 
 use super::{Checks, Health, templates};
+use crate::analysis::budgets::Budgets;
 use crate::sys::paths::short_path;
 use crate::sys::times::ago;
 
@@ -35,6 +38,27 @@ pub fn check(
     }
     check_templates(checks, env, settings, workspace);
     check_crash(checks, env);
+}
+
+/// A budget whose spend is not known cannot warn or stop in time.
+pub fn check_budgets(checks: &mut Checks, env: &Environment, named: Option<Host>) {
+    let budgets = match Budgets::check(env, None, &mut |_, _| {}) {
+        Ok(budgets) => budgets.each,
+        Err(error) => return checks.add("budgets", Err(error)),
+    };
+    for checked in budgets {
+        let (host, period) = (checked.budget.source, checked.budget.period.key());
+        if named.is_some_and(|named| named != host) {
+            continue;
+        }
+        let name = format!("{period} budget");
+        if checked.level() == Level::Unknown {
+            let detail = format!("UNKNOWN in {host}. {}", checked.action());
+            checks.push(&name, Health::Problem, detail);
+        } else {
+            checks.push(&name, Health::Ok, format!("its spend in {host} is known"));
+        }
+    }
 }
 
 fn check_templates(checks: &mut Checks, env: &Environment, settings: &Settings, workspace: &Path) {
