@@ -15,8 +15,8 @@ use crate::analysis::preview::simulation::Simulation;
 
 pub struct Welcome {
     pub situation: Situation,
-    /// What a chat would be told now, with its first prompt.
-    pub first_prompt: String,
+    /// What a new chat would be told now.
+    pub told: String,
     /// Where Cursor's plan could not be read: what the real hook says about an invented one.
     pub sample: Option<Result<String>>,
 }
@@ -30,9 +30,14 @@ impl Welcome {
             Host::Cursor if situation.reading().is_none() => Some(sample(env, host)),
             Host::Cursor | Host::Claude => None,
         };
+        let told = match host {
+            Host::Cursor => preview.first_prompt,
+            // It gets its advice once, at the start.
+            Host::Claude => format!("{}\n{}", preview.session_start, preview.first_prompt),
+        };
         Self {
             situation,
-            first_prompt: preview.first_prompt,
+            told: told.trim().into(),
             sample,
         }
     }

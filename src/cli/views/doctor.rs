@@ -15,7 +15,7 @@ pub fn checks(env: &Environment, checks: &Checks) -> String {
     let closing = if !checks.are_healthy() {
         "Fix what is marked ✗, then run this again."
     } else if checks.has(Health::Warning) {
-        "No problem found, but see what is marked !."
+        "No problem found, but read the lines marked with \"!\"."
     } else {
         "No problem found. A hook that ran is no proof that the model saw its text: \
          `cursor-usage doctor --confirm` tests that."

@@ -71,9 +71,8 @@ fn main_settings(env: &Environment, layers: &Layers, width: usize) -> String {
 }
 
 fn told(welcome: &Welcome, width: usize) -> String {
-    let now = "Now, with a chat's first prompt";
-    let mut text = script::said(now, &welcome.first_prompt, width);
-    if welcome.first_prompt.is_empty() {
+    let mut text = script::said("Now, in a new chat", &welcome.told, width);
+    if welcome.told.is_empty() {
         let why = "The hook speaks only when there is something to save; `cursor-usage preview \
                    --all` shows what.";
         text += &wrap(why, 2, width);
@@ -133,7 +132,7 @@ pub fn uninstalled(env: &Environment, changes: &Changes, leaving: &Leaving) -> S
     let width = terminal::width(env);
     let title = if !changes.failures.is_empty() {
         "Not fully uninstalled"
-    } else if changes.files.is_empty() {
+    } else if changes.files.is_empty() && leaving.purge.is_none() {
         "Nothing to uninstall"
     } else {
         "Uninstalled"

@@ -1,12 +1,14 @@
 //! Uninstalling, purging and pruning delete only what we made.
 
+use std::time::{Duration, SystemTime};
+
 use serde_json::json;
 
 use super::SETTINGS;
 use crate::install::HOOKS;
 use crate::support::*;
 
-const MONTH_AND_A_DAY: i64 = 31 * 86_400;
+const MONTH_AND_A_DAY: u64 = 31 * 86_400;
 /// A user's files, with names that are near to ours.
 const THEIRS: [&str; 8] = [
     "shared/backups/db.bak",
@@ -18,6 +20,12 @@ const THEIRS: [&str; 8] = [
     "shared/templates/nginx.conf.j2",
     "shared/thesis.txt",
 ];
+
+fn age(home: &Home, file: &str, seconds: u64) {
+    let then = SystemTime::now() - Duration::from_secs(seconds);
+    let opened = std::fs::File::options().write(true).open(home.path(file));
+    opened.unwrap().set_modified(then).unwrap();
+}
 
 #[test]
 fn a_command_that_the_user_chained_with_ours_stays() {
@@ -80,7 +88,7 @@ fn nothing_is_deleted_through_a_link() {
     ] {
         let home = Home::new();
         home.write(file, "{}");
-        home.age(file, MONTH_AND_A_DAY);
+        age(&home, file, MONTH_AND_A_DAY);
         std::fs::create_dir_all(home.path(link).parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(home.path("dotfiles"), home.path(link)).unwrap();
         home.run(&["refresh"]);
@@ -99,12 +107,12 @@ fn pruning_takes_only_our_old_files() {
     ];
     for file in THEIRS.into_iter().chain(old) {
         home.write(file, "{}");
-        home.age(file, MONTH_AND_A_DAY);
+        age(&home, file, MONTH_AND_A_DAY);
     }
     let recent = |number| format!("shared/backups/hooks.json.20270101.0000000{number}.bak");
     for minutes_old in 0..7 {
         home.write(&recent(minutes_old), "{}");
-        home.age(&recent(minutes_old), minutes_old * 60);
+        age(&home, &recent(minutes_old), minutes_old * 60);
     }
     home.run(&["refresh"]);
     assert!(THEIRS.iter().all(|file| home.path(file).exists()));

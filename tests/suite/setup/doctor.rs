@@ -168,3 +168,24 @@ fn a_host_that_was_left_out_is_a_problem_once_it_has_a_budget() {
     home.write(STORE, json!({"budgets": [budget]}).to_string());
     assert_has(&doctor(&home, 1), &["✗ Cursor hooks"]);
 }
+
+#[test]
+fn a_budget_whose_spend_is_unknown_is_a_problem() {
+    let mut home = with_claude_code();
+    home.move_to_noon();
+    home.run(&["budget", "set", "5", "--period", "day"]).ok();
+    assert_has(&doctor(&home, 0), &["✓ day budget"]);
+
+    let usage = json!({"input_tokens": 1000, "output_tokens": 1000});
+    let call = json!({
+        "type": "assistant",
+        "sessionId": "a",
+        "timestamp": jiff::Timestamp::now(),
+        "message": {"id": "1", "model": "no-such-model", "usage": usage},
+    });
+    home.write(".claude/projects/p/a.jsonl", format!("{call}\n"));
+    assert_has(
+        &doctor(&home, 1),
+        &["✗ day budget UNKNOWN", "no-such-model"],
+    );
+}

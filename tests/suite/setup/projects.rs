@@ -55,6 +55,7 @@ fn the_entry_is_silent_without_the_program_and_works_with_it() {
         &["put cursor-usage-hook on your PATH"],
     );
 
+    cursor.copy_program(CLI);
     let folder = cursor.copy_program(HOOK).with_file_name("");
     cursor.set("PATH", format!("{}:/usr/bin:/bin", folder.display()));
     for outcome in as_cursor_runs_it(&cursor) {

@@ -28,46 +28,52 @@ impl std::fmt::Display for Flaw {
     }
 }
 
-/// How many overrides there are, and what is wrong with them.
+/// How many templates the user has of their own, and what is wrong with them.
 pub fn check(env: &Environment, settings: &Settings, lookup: &Lookup) -> (usize, Vec<Flaw>) {
-    let (mut count, mut flaws) = (0, Vec::new());
+    let mut count = 0;
+    let mut flaws = Vec::new();
     for (folder, lookup) in lookup.each_folder() {
         let renderer = Renderer::new(lookup);
-        let mut sources = String::new();
+        let mut all_sources = String::new();
         for &template in Template::ALL {
             let file = folder.join(template.file_name());
-            let found = match renderer.lookup().find(template.file_name()) {
+            match renderer.lookup().find(template.file_name()) {
                 Ok(None) => continue,
                 Ok(Some((_, source))) => {
-                    sources += &source;
-                    flaws_of(
-                        &renderer,
-                        template,
-                        &source,
-                        &contexts(env, settings, &renderer, template),
-                    )
+                    let own = OwnTemplate {
+                        renderer: &renderer,
+                        name: template.file_name(),
+                        file: &file,
+                        source: &source,
+                    };
+                    flaws.extend(own.flaws(&trials(env, settings, &renderer, template)));
+                    all_sources += &source;
                 }
-                Err(error) => vec![(None, format!("{error:#}"))],
-            };
+                Err(error) => flaws.push(Flaw {
+                    file,
+                    line: None,
+                    message: format!("{error:#}"),
+                }),
+            }
             count += 1;
-            flaws.extend(found.into_iter().map(|(line, message)| Flaw {
-                file: file.clone(),
-                line,
-                message,
-            }));
         }
-        flaws.extend(strays(folder, &sources));
+        flaws.extend(strays(folder, &all_sources));
     }
     (count, flaws)
 }
 
-/// Each context that the template is rendered in across the samples, with the sample's name.
-fn contexts(
+/// One set of variables that a template can be given.
+struct Trial {
+    sample: Sample,
+    context: Context,
+}
+
+fn trials(
     env: &Environment,
     settings: &Settings,
     renderer: &Renderer,
     template: Template,
-) -> Vec<(Sample, Context)> {
+) -> Vec<Trial> {
     // Every mode is on, so that every template is reached.
     let settings = Settings {
         threshold: None,
@@ -75,66 +81,75 @@ fn contexts(
         followup: true,
         ..settings.clone()
     };
-    let of_sample = |&sample: &Sample| {
+    let mut trials = Vec::new();
+    for &sample in Sample::value_variants() {
         let simulation = Simulation::of_sample(sample, env.now, &settings, None);
-        simulation
-            .contexts(renderer, template)
-            .into_iter()
-            .map(move |context| (sample, context))
-    };
-    Sample::value_variants()
-        .iter()
-        .flat_map(of_sample)
-        .collect()
+        for context in simulation.contexts(renderer, template) {
+            trials.push(Trial { sample, context });
+        }
+    }
+    trials
 }
 
-fn flaws_of(
-    renderer: &Renderer,
-    template: Template,
-    source: &str,
-    contexts: &[(Sample, Context)],
-) -> Vec<(Option<usize>, String)> {
-    let describe = |error: &minijinja::Error| match error.detail() {
+struct OwnTemplate<'a> {
+    renderer: &'a Renderer,
+    name: &'a str,
+    file: &'a Path,
+    source: &'a str,
+}
+
+impl OwnTemplate<'_> {
+    /// A syntax error, else its unknown variables, else its first failure to render.
+    fn flaws(&self, trials: &[Trial]) -> Vec<Flaw> {
+        let engine = self.renderer.engine();
+        let compiled = match engine.template_from_named_str(self.name, self.source) {
+            Ok(compiled) => compiled,
+            Err(error) => return vec![self.flaw(error.line(), describe(&error))],
+        };
+        let is_known = |path: &str| {
+            engine.globals().any(|(global, _)| global == path)
+                || trials.iter().any(|trial| has(&trial.context.value(), path))
+        };
+        let mut unknown = Vec::new();
+        for path in compiled.undeclared_variables(true) {
+            if unknown.len() < UNKNOWN_SHOWN && !is_known(&path) {
+                let line = line_of(self.source, &path);
+                unknown.push(self.flaw(line, format!("unknown variable `{path}`")));
+            }
+        }
+        if unknown.is_empty() {
+            return Vec::from_iter(trials.iter().find_map(|trial| self.failure_in(trial)));
+        }
+        unknown.sort_by_key(|flaw| (flaw.line, flaw.message.clone()));
+        unknown
+    }
+
+    fn failure_in(&self, trial: &Trial) -> Option<Flaw> {
+        let rendered = self
+            .renderer
+            .render_source(self.name, self.source, &trial.context);
+        let error = rendered.err()?;
+        let message = format!(
+            "{} (in the state `{}`)",
+            describe(&error),
+            trial.sample.name()
+        );
+        Some(self.flaw(error.line(), message))
+    }
+
+    fn flaw(&self, line: Option<usize>, message: String) -> Flaw {
+        Flaw {
+            file: self.file.into(),
+            line,
+            message,
+        }
+    }
+}
+
+fn describe(error: &minijinja::Error) -> String {
+    match error.detail() {
         Some(detail) => format!("{}: {detail}", error.kind()),
         None => error.kind().to_string(),
-    };
-    let compiled = match renderer
-        .engine()
-        .template_from_named_str(template.file_name(), source)
-    {
-        Ok(compiled) => compiled,
-        Err(error) => return vec![(error.line(), describe(&error))],
-    };
-    let is_global = |name: &str| {
-        renderer
-            .engine()
-            .globals()
-            .any(|(global, _)| global == name)
-    };
-    let mut unknown: Vec<_> = (compiled.undeclared_variables(true).into_iter())
-        .filter(|path| {
-            !is_global(path)
-                && !contexts
-                    .iter()
-                    .any(|(_, context)| has(&context.value(), path))
-        })
-        .take(UNKNOWN_SHOWN)
-        .map(|path| (line_of(source, &path), format!("unknown variable `{path}`")))
-        .collect();
-    unknown.sort();
-    let failure = contexts.iter().find_map(|(sample, context)| {
-        let error = renderer
-            .render_source(template.file_name(), source, context)
-            .err()?;
-        Some((
-            error.line(),
-            format!("{} (in the state `{}`)", describe(&error), sample.name()),
-        ))
-    });
-    if unknown.is_empty() {
-        Vec::from_iter(failure)
-    } else {
-        unknown
     }
 }
 
@@ -159,7 +174,10 @@ fn line_of(source: &str, path: &str) -> Option<usize> {
                 .filter_map(|mark| source[..at].rfind(mark))
                 .max()
         };
-        last(["{{", "{%"]) > last(["}}", "%}"])
+        let Some(opened) = last(["{{", "{%"]) else {
+            return false;
+        };
+        last(["}}", "%}"]).is_none_or(|closed| closed < opened)
     };
     let (at, _) = source
         .match_indices(path)

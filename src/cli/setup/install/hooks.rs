@@ -175,3 +175,42 @@ fn comes_with_each_step(event: &HostEvent) -> bool {
 fn is_for_budget(entry: &Entry) -> bool {
     entry.command().ends_with(FOR_BUDGET) || member(&entry.object, "args")[0] == FOR_BUDGET
 }
+
+#[cfg(test)]
+mod tests {
+    use cursor_usage::sys::environment::Environment;
+    use cursor_usage::sys::files;
+    use cursor_usage::sys::paths::OwnFile;
+
+    use super::*;
+    use crate::sys::document::Dialect;
+
+    #[test]
+    fn on_windows_each_step_is_heard_while_there_is_a_budget_or_once_asked_for() {
+        for (host, period) in [(Host::Cursor, "cycle"), (Host::Claude, "day")] {
+            let home = tempfile::tempdir().unwrap();
+            let now = Default::default();
+            let env = Environment::new(Platform::Windows, home.path().into(), Vec::new(), now);
+            let target = Target::user(&env, host);
+            let document = Document::parse("{}", home.path(), Dialect::Strict).unwrap();
+            let step_entries = |budgets: &Value, every_tool| {
+                files::write_json(&env.file(OwnFile::Store), &json!({"budgets": budgets})).unwrap();
+                let needs = Needs::of(&target, &document, every_tool);
+                let hook = "C:/my tools/cursor-usage-hook.exe";
+                update(&document, &Value::Null, &target, &needs, hook).unwrap();
+                let ours = Entry::ours(&document);
+                ours.iter()
+                    .filter(|entry| is_each_step(host, entry))
+                    .count()
+            };
+            let none = json!([]);
+            let one = json!([{"source": host, "period": period, "usd": 5}]);
+            assert_eq!(step_entries(&none, false), 0);
+            assert_eq!(step_entries(&one, false), 1);
+            assert_eq!(step_entries(&none, false), 0);
+            assert_eq!(step_entries(&one, false), 1);
+            assert_eq!(step_entries(&one, true), 1);
+            assert_eq!(step_entries(&none, false), 1);
+        }
+    }
+}
