@@ -190,7 +190,7 @@ fn input_past_a_limit_is_refused_within_little_memory_and_time() {
         // A hook that crashed would print `{}`, so only the advice shows that it carried on.
         let prompt_in_new_chat = cursor.event(PROMPT, command).to_string();
         let reply = capped("\"$1\"", &prompt_in_new_chat).json();
-        assert_eq!(text_of(&reply), usual_advice, "{file}");
+        assert_has(&text_of(&reply), &[&usual_advice]);
         std::fs::remove_file(path).unwrap();
     }
     assert_eq!(

@@ -15,6 +15,7 @@ const LAUNCHERS: [&str; 5] = ["&", "env", "exec", "sh", "bash"];
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shell {
     Posix,
+    #[expect(clippy::enum_variant_names, reason = "that is its name")]
     PowerShell,
     /// Git Bash or PowerShell, whichever the host finds on Windows.
     Either,

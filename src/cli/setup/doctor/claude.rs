@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use cursor_usage::state::spend::TrackingError;
 use cursor_usage::sys::environment::{Environment, Platform};
-use cursor_usage::sys::files::{self, CacheFile};
+use cursor_usage::sys::files;
 use cursor_usage::sys::jsonc;
 
 use super::{Checks, Health, hooks};
 use crate::cost::prices::Prices;
 use crate::ledger::Ledger;
+use crate::refresh::tracking::background;
 use crate::setup::install::status_line::{self, Slot};
 use crate::setup::install::{Target, claude};
 use crate::sys::document::Document;
@@ -18,6 +19,10 @@ use crate::sys::paths::short_path;
 
 pub fn check_tracking(checks: &mut Checks, env: &Environment) {
     checks.add("cost tracking", tracking(env));
+    if let Some(failure) = background::last_failure(env) {
+        let detail = format!("the last record did not reach it: {failure}");
+        checks.push("AgentDB", Health::Problem, detail);
+    }
 }
 
 fn tracking(env: &Environment) -> Result<String> {
