@@ -135,6 +135,10 @@ fn a_call_without_a_price_makes_the_level_unknown_and_the_rest_still_warns() {
         "mystery-1"
     );
     check.fails(1);
+    home.run(&["install", "--host", "claude"]).ok();
+    let doctor = home.run(&["doctor"]);
+    assert_has(&doctor.stdout, &["mystery-1 have no price"]);
+    doctor.fails(1);
     assert_has(&chat.status_line(), &["unpriced"]);
     assert_has(
         &text_of(&chat.fire(STEP)),
