@@ -4,7 +4,7 @@
 //! dotfiles. So only plain files with the names in `sys::paths` go, and never through a link.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cursor_usage::sys::environment::Environment;
@@ -47,17 +47,17 @@ impl Purge {
             if path.is_symlink() {
                 purge.kept.push(path);
             } else {
-                purge.add_folder(path, |name| is_ours(folder, name));
+                purge.add_folder(&path, |name| is_ours(folder, &path, name));
             }
         }
-        purge.add_folder(env.folder.clone(), |_| false);
+        purge.add_folder(&env.folder, |_| false);
         purge
     }
 
-    fn add_folder(&mut self, folder: PathBuf, is_ours: impl Fn(&str) -> bool) {
+    fn add_folder(&mut self, folder: &Path, is_ours: impl Fn(&str) -> bool) {
         let goes = |name: &str| is_ours(name) || files::is_half_written(name);
-        self.files.extend(files::list(&folder, goes));
-        self.folders.push(folder);
+        self.files.extend(files::list(folder, goes));
+        self.folders.push(folder.into());
     }
 
     pub fn delete(&self) -> Result<()> {
@@ -71,9 +71,14 @@ impl Purge {
     }
 }
 
-fn is_ours(folder: OwnFolder, name: &str) -> bool {
+fn is_ours(folder: OwnFolder, path: &Path, name: &str) -> bool {
     match folder {
         OwnFolder::Templates => Template::named(name).is_some(),
+        // Only the start of a stamp's name is fixed, but it never holds more than one byte.
+        OwnFolder::Stamps => {
+            let is_tiny = path.join(name).metadata().is_ok_and(|file| file.len() <= 1);
+            is_tiny && folder.has_our_name(name)
+        }
         _ => folder.has_our_name(name),
     }
 }

@@ -94,14 +94,17 @@ impl Document {
                 .filter(|child| child.is_comment())
                 .count()
         };
-        let before = comments();
-        let spliced = (before > 0).then(|| text_without(&node));
+        let comments_before = comments();
+        if comments_before == 0 {
+            return node.remove();
+        }
+        // The parser tidies up well, but it takes a comment on the same line along. If it did,
+        // the node is cut out of the text instead.
+        let cut_text = text_without(&node);
         node.remove();
-        // The parser tidies up well, but takes comments on the same line along.
-        let reparsed = spliced
-            .filter(|_| comments() < before)
-            .map(|text| CstRootNode::parse(&text, &jsonc::OPTIONS));
-        if let Some(Ok(tree)) = reparsed {
+        if comments() < comments_before
+            && let Ok(tree) = CstRootNode::parse(&cut_text, &jsonc::OPTIONS)
+        {
             self.tree.replace(tree);
         }
     }
@@ -187,28 +190,27 @@ pub fn objects(list: Option<CstArray>) -> Vec<CstObject> {
 }
 
 /// The whole file, less exactly this node and one comma beside it.
+///
+/// It is built from the inside out: first the node's container, then each container around that.
 fn text_without(node: &CstNode) -> String {
-    let comma = node
-        .next_siblings()
-        .chain(node.previous_siblings())
-        .find(CstNode::is_comma);
-    let mut comma = comma.map(|comma| comma.child_index());
-    let (mut text, mut index) = (String::new(), node.child_index());
+    let mut siblings = node.next_siblings().chain(node.previous_siblings());
+    let mut comma_index = siblings
+        .find(CstNode::is_comma)
+        .map(|comma| comma.child_index());
+    let mut inner_index = node.child_index();
+    let mut inner_text = String::new();
     for container in node.ancestors() {
-        let (inner, comma) = (std::mem::take(&mut text), comma.take());
-        for (at, child) in container
-            .children()
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| Some(*at) != comma)
-        {
-            text += &if at == index {
-                inner.clone()
-            } else {
-                child.to_string()
-            };
+        let mut text = String::new();
+        for (index, child) in container.children().iter().enumerate() {
+            if index == inner_index {
+                text += &inner_text;
+            } else if Some(index) != comma_index {
+                text += &child.to_string();
+            }
         }
-        index = container.child_index();
+        comma_index = None;
+        inner_index = container.child_index();
+        inner_text = text;
     }
-    text
+    inner_text
 }

@@ -35,11 +35,9 @@ pub fn output(command: &mut Command, input: &[u8], limit: Duration) -> Result<St
 /// `None` if the program ran out of time and was killed.
 pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> Result<Option<Finished>> {
     // Files rather than pipes: nothing fills up, and a child left behind cannot make us wait.
-    let (mut stdin, stdout, stderr) = (
-        tempfile::tempfile()?,
-        tempfile::tempfile()?,
-        tempfile::tempfile()?,
-    );
+    let mut stdin = tempfile::tempfile()?;
+    let stdout = tempfile::tempfile()?;
+    let stderr = tempfile::tempfile()?;
     stdin.write_all(input)?;
     stdin.rewind()?;
     command

@@ -16,7 +16,7 @@ const THEIRS: [&str; 8] = [
     "shared/locks/door",
     "shared/prices.json",
     "shared/receipts/0123456789abcdef.pdf",
-    "shared/stamps/a",
+    "shared/stamps/notice-of-sale.pdf",
     "shared/templates/nginx.conf.j2",
     "shared/thesis.txt",
 ];

@@ -73,3 +73,15 @@ fn it_is_offered_on_a_terminal() {
         assert_eq!(home.read(SETTINGS).contains("| my-line"), is_wrapped);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs the real Claude Code"]
+fn the_real_claude_code_draws_a_wrapped_line() {
+    use crate::support::claude_code::{Answer, ClaudeCode};
+    let mut home = with_own_line("input=$(cat); echo \"$input\" | grep -q session_id && echo MINE");
+    let claude = ClaudeCode::start(&mut home, |_| Answer::text("done"));
+    claude.install_us(&home, &["--wrap-status-line"]);
+    assert!(home.read(SETTINGS).contains("--pass-on"));
+    claude.open_terminal(&home).wait_for("MINE");
+}
