@@ -31,6 +31,30 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
         .collect()
 }
 
+/// An export, two other ledgers, a chat in this folder, and Claude's limits.
+fn add_what_the_examples_name(home: &Home) {
+    home.write(
+        "export.csv",
+        "Date,User,Model,Cost\n2026-12-07T09:00:00Z,ada,auto,1.50\n",
+    );
+    let ledger = std::fs::read(fixture("format-1/ledger.db")).unwrap();
+    home.write("laptop/ledger.db", &ledger);
+    home.write("desktop/ledger.db", &ledger);
+
+    let call = crate::costs::call(1);
+    let call = crate::costs::With::with(call, "cwd", home.root.to_str().unwrap());
+    home.write(".claude/projects/here/chat.jsonl", format!("{call}\n"));
+
+    let resets_at = jiff::Timestamp::now().as_second() + 3600;
+    let window = serde_json::json!({"used_percentage": 20, "resets_at": resets_at});
+    let input = serde_json::json!({"session_id": "a", "rate_limits": {"five_hour": window}});
+    run(
+        home.command(HOOK).arg("statusline"),
+        input.to_string().as_bytes(),
+    )
+    .ok();
+}
+
 #[test]
 fn every_command_in_the_manual_runs() {
     let mut count = 0;
@@ -50,13 +74,15 @@ fn every_command_in_the_manual_runs() {
                 "~/.claude/projects/-home-dev-shop/session.jsonl",
             );
         }
+        add_what_the_examples_name(&cursor);
         for line in blocks(&page, "sh").iter().flat_map(|block| block.lines()) {
             let mut words = line
                 .split(['#', '>', '|'])
                 .next()
                 .unwrap()
                 .split_whitespace();
-            if words.next() == Some("cursor-usage") {
+            // `--watch` never ends, and has a test of its own.
+            if words.next() == Some("cursor-usage") && !line.contains("--watch") {
                 let outcome = cursor.run(&Vec::from_iter(words));
                 // Wine has no PowerShell for `doctor` to run the hook through.
                 let excused = std::env::var_os("WINEPREFIX").is_some()
@@ -75,7 +101,7 @@ fn every_command_in_the_manual_runs() {
 
 #[test]
 fn the_worked_templates_give_what_the_manual_shows() {
-    let page = include_str!("../../docs/templates.md");
+    let page = include_str!("../../docs/advice.md");
     let examples = Vec::from_iter(blocks(page, "jinja").into_iter().zip(blocks(page, "text")));
     assert_eq!(examples.len(), 3);
     for (source, shown) in examples {
@@ -132,13 +158,12 @@ fn every_variable_and_command_is_in_the_manual() {
 
 #[cfg(unix)]
 #[test]
-fn the_chained_status_line_shows_both() {
+fn a_status_line_chained_by_hand_shows_both() {
     let mut home = Home::new();
     home.program("your-status-line", "grep -o total_cost_usd");
     home.copy_program(HOOK);
-    let example = blocks(include_str!("../../docs/claude-code.md"), "json")[0];
-    let example: serde_json::Value = serde_json::from_str(example).unwrap();
-    let command = example["statusLine"]["command"].as_str().unwrap();
+    let command = r#"input=$(cat); printf %s "$input" | your-status-line;
+                     printf %s "$input" | cursor-usage-hook statusline"#;
     let shown = run(
         home.command("sh").args(["-c", command]),
         br#"{"cost": {"total_cost_usd": 2}}"#,
@@ -165,7 +190,7 @@ fn every_link_leads_somewhere() {
             let slug = |line: &str| {
                 line.trim_start_matches(['#', ' '])
                     .to_lowercase()
-                    .replace(['`', ',', '\''], "")
+                    .replace(['`', ',', '\'', '?'], "")
                     .replace(' ', "-")
             };
             let has_anchor = || {

@@ -160,7 +160,7 @@ fn a_mistake_in_the_file_is_named() {
 
 #[test]
 fn the_manuals_example_works() {
-    let manual = include_str!("../../../docs/reports.md");
+    let manual = include_str!("../../../docs/commands.md");
     let example = manual
         .split("```jsonc")
         .nth(1)
