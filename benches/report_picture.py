@@ -23,12 +23,35 @@ from sandbox import User
 
 CHATS_IN_EACH_HOST = 500
 DAYS = 60
-PROJECTS = ["storefront"] * 4 + ["design-system"] * 2 + ["billing-api"] * 2 + ["docs-site"]
+PROJECTS = (
+    ["storefront"] * 4 + ["design-system"] * 2 + ["billing-api"] * 2 + ["docs-site"]
+)
 BRANCHES = ["main", "main", "checkout-v2", "fix/slow-search", "upgrade-node"]
-VERBS = ["Fix", "Speed up", "Add tests for", "Refactor", "Document", "Debug", "Redesign"]
-THINGS = ["the checkout form", "product search", "invoice export", "the date picker", "sign-in"]
-CURSOR_MODELS = {"default": 3, "composer-2.5": 4, "claude-4.6-opus-high": 22, "gpt-5.5": 12}
-CLAUDE_MODELS = ["claude-sonnet-4-6"] * 3 + ["claude-opus-4-6"] * 2 + ["claude-haiku-4-5"]
+VERBS = [
+    "Fix",
+    "Speed up",
+    "Add tests for",
+    "Refactor",
+    "Document",
+    "Debug",
+    "Redesign",
+]
+THINGS = [
+    "the checkout form",
+    "product search",
+    "invoice export",
+    "the date picker",
+    "sign-in",
+]
+CURSOR_MODELS = {
+    "default": 3,
+    "composer-2.5": 4,
+    "claude-4.6-opus-high": 22,
+    "gpt-5.5": 12,
+}
+CLAUDE_MODELS = (
+    ["claude-sonnet-4-6"] * 3 + ["claude-opus-4-6"] * 2 + ["claude-haiku-4-5"]
+)
 chance = random.Random(7)
 
 
@@ -47,8 +70,14 @@ class Chat:
 
 def write_transcript(home: Path, chat: Chat) -> None:
     model = chance.choice(CLAUDE_MODELS)
-    place = {"sessionId": chat.id, "cwd": str(chat.folder), "gitBranch": chance.choice(BRANCHES)}
-    lines: list[Any] = [{"type": "ai-title", "aiTitle": chat.title, "sessionId": chat.id}]
+    place = {
+        "sessionId": chat.id,
+        "cwd": str(chat.folder),
+        "gitBranch": chance.choice(BRANCHES),
+    }
+    lines: list[Any] = [
+        {"type": "ai-title", "aiTitle": chat.title, "sessionId": chat.id}
+    ]
     context = 18_000
     for step in range(chat.steps * 2):
         written = chance.randint(500, 6_000)
@@ -60,12 +89,21 @@ def write_transcript(home: Path, chat: Chat) -> None:
         }
         context = (context + written) % 900_000
         name = f"{chat.id}-{step}"
-        message = {"id": name, "model": model, "stop_reason": "end_turn", "usage": usage}
+        message = {
+            "id": name,
+            "model": model,
+            "stop_reason": "end_turn",
+            "usage": usage,
+        }
         time = chat.time(step).isoformat().replace("+00:00", "Z")
-        lines.append({"type": "assistant", "message": message, "timestamp": time} | place)
+        lines.append(
+            {"type": "assistant", "message": message, "timestamp": time} | place
+        )
     path = home / ".claude/projects" / chat.folder.name / f"{chat.id}.jsonl"
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+    path.write_text(
+        "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
+    )
 
 
 def usage_events(chat: Chat) -> list[Any]:
@@ -89,11 +127,15 @@ def usage_events(chat: Chat) -> list[Any]:
 
 def tell_the_editor(home: Path, chats: list[Chat]) -> None:
     with closing(sqlite3.connect(home / "state.vscdb")) as editor, editor:
-        editor.execute("CREATE TABLE composerHeaders (composerId TEXT PRIMARY KEY, value TEXT)")
+        editor.execute(
+            "CREATE TABLE composerHeaders (composerId TEXT PRIMARY KEY, value TEXT)"
+        )
         for chat in chats:
             folder = {"uri": {"fsPath": str(chat.folder)}}
             header = json.dumps({"name": chat.title, "workspaceIdentifier": folder})
-            editor.execute("INSERT INTO composerHeaders VALUES (?, ?)", (chat.id, header))
+            editor.execute(
+                "INSERT INTO composerHeaders VALUES (?, ?)", (chat.id, header)
+            )
 
 
 class MadeUpUser(User):
@@ -118,12 +160,21 @@ def draw(user: User, picture: Path) -> None:
     page = user.home / "report.html"
     browser = ["chromium", "--headless", "--no-sandbox", "--hide-scrollbars"]
     # The page loads nothing, and the browser is to reach no one either.
-    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    offline = [
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+    ]
     for command in (
         [user.cli, "budget", "set", "150", "--source", "claude", "--period", "week"],
         [user.cli, "budget", "set", "20", "--source", "cursor", "--enforce"],
         [user.cli, "report", "30d", "--html", str(page)],
-        [*browser, *offline, "--window-size=1200,1266", f"--screenshot={picture}", page.as_uri()],
+        [
+            *browser,
+            *offline,
+            "--window-size=1200,1266",
+            f"--screenshot={picture}",
+            page.as_uri(),
+        ],
     ):
         subprocess.run(command, env=user.env, check=True, capture_output=True)
 

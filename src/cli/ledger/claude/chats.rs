@@ -9,8 +9,8 @@ use rusqlite::Result;
 use super::call_row::UsedRow;
 use super::marks;
 use super::origins::{self, call_ids};
-use super::reading::{Reading, milliseconds};
 use super::sessions::timestamp;
+use super::snapshot::{Snapshot, milliseconds};
 use crate::claude::transcripts::{MarkKind, Request};
 use crate::cost::prices::Prices;
 use crate::cost::{Call, Id, Origin, QUARTER_MS};
@@ -26,7 +26,7 @@ pub struct ChatEnds {
 }
 
 /// One origin of a chat's calls.
-struct Source {
+struct NumberedOrigin {
     id: i64,
     origin: Rc<Origin>,
 }
@@ -34,12 +34,12 @@ struct Source {
 impl Ledger {
     /// Claude Code's calls as of the last sync, at these prices. Chats come in the order they began.
     pub fn calls(&mut self, scope: Scope, prices: &Prices) -> anyhow::Result<Vec<Call>> {
-        self.read(&scope, prices, |reading| match &scope {
-            Scope::All => reading.calls(origins::all(reading.db)?, ALL_TIME),
-            Scope::Between(period) => reading.calls_between(milliseconds(period)),
+        self.read(&scope, prices, |snapshot| match &scope {
+            Scope::All => snapshot.calls(origins::all(snapshot.db)?, ALL_TIME),
+            Scope::Between(period) => snapshot.calls_between(milliseconds(period)),
             Scope::Session(id) => {
-                let origins = origins::of_session(reading.db, Id::of(id.as_bytes()))?;
-                reading.calls(origins, ALL_TIME)
+                let origins = origins::of_session(snapshot.db, Id::of(id.as_bytes()))?;
+                snapshot.calls(origins, ALL_TIME)
             }
         })
     }
@@ -50,10 +50,10 @@ impl Ledger {
         session: &str,
         prices: &Prices,
     ) -> anyhow::Result<Option<ChatEnds>> {
-        self.read(&Scope::Session(session), prices, |reading| {
+        self.read(&Scope::Session(session), prices, |snapshot| {
             let session = Id::of(session.as_bytes());
-            let first = reading.main_step(session, "started, calls.id")?;
-            let last = reading.main_step(session, "started DESC, calls.id DESC")?;
+            let first = snapshot.main_step(session, "started, calls.id")?;
+            let last = snapshot.main_step(session, "started DESC, calls.id DESC")?;
             Ok(first
                 .zip(last)
                 .map(|(first, last)| ChatEnds { first, last }))
@@ -61,7 +61,7 @@ impl Ledger {
     }
 }
 
-impl Reading<'_> {
+impl Snapshot<'_> {
     pub fn calls_between(&mut self, period: Range<i64>) -> Result<Vec<Call>> {
         if period.is_empty() {
             return Ok(Vec::new());
@@ -72,16 +72,20 @@ impl Reading<'_> {
     }
 
     fn calls(&mut self, origins: Vec<i64>, period: Range<i64>) -> Result<Vec<Call>> {
-        let mut sources = Vec::new();
+        let mut numbered = Vec::new();
         for id in origins {
-            sources.extend(self.origins.get(id)?.map(|origin| Source { id, origin }));
+            numbered.extend(
+                self.origins
+                    .get(id)?
+                    .map(|origin| NumberedOrigin { id, origin }),
+            );
         }
-        sources.sort_by_key(|source| (source.origin.started, source.origin.session.clone()));
+        numbered.sort_by_key(|one| (one.origin.started, one.origin.session.clone()));
         let mut calls = Vec::new();
-        for chat in sources.chunk_by(|a, b| a.origin.session == b.origin.session) {
+        for chat in numbered.chunk_by(|a, b| a.origin.session == b.origin.session) {
             let start = calls.len();
-            for source in chat {
-                self.add_calls(source, &period, &mut calls)?;
+            for one in chat {
+                self.add_calls(one, &period, &mut calls)?;
             }
             let session = Id::of(chat[0].origin.session.as_bytes());
             let prompts = marks::times(self.db, session, MarkKind::Prompt)?;
@@ -94,7 +98,7 @@ impl Reading<'_> {
 
     fn add_calls(
         &mut self,
-        source: &Source,
+        one: &NumberedOrigin,
         period: &Range<i64>,
         calls: &mut Vec<Call>,
     ) -> Result<()> {
@@ -104,20 +108,20 @@ impl Reading<'_> {
             UsedRow::COLUMNS
         );
         let mut select = self.db.prepare_cached(query)?;
-        let ids = call_ids(source.id);
+        let ids = call_ids(one.id);
         let values = [*ids.start(), *ids.end(), period.start, period.end - 1];
         for row in select.query_map(values, UsedRow::read)? {
             let row = row?;
             let time = timestamp(row.started);
             let used = row.into_used();
             for request in used.on_the_way() {
-                let call = self.priced(&source.origin, time, request)?;
+                let call = self.priced(&one.origin, time, request)?;
                 calls.push(Call {
                     is_extra: true,
                     ..call
                 });
             }
-            calls.push(self.priced(&source.origin, time, used.answer())?);
+            calls.push(self.priced(&one.origin, time, used.answer())?);
         }
         Ok(())
     }

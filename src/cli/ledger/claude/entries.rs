@@ -5,7 +5,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use rusqlite::{Params, Result};
 
-use super::reading::{Reading, milliseconds};
+use super::snapshot::{Snapshot, milliseconds};
 use super::thresholds;
 use super::totals::{self, TotalRow};
 use crate::cost::prices::Prices;
@@ -27,18 +27,18 @@ impl Ledger {
                 return Ok(Entry::sum_up(&self.calls(scope, prices)?));
             }
         }
-        self.read(&scope, prices, |reading| match &scope {
-            Scope::All => reading.totals("", []),
-            Scope::Between(period) => reading.entries_between(milliseconds(period)),
+        self.read(&scope, prices, |snapshot| match &scope {
+            Scope::All => snapshot.totals("", []),
+            Scope::Between(period) => snapshot.entries_between(milliseconds(period)),
             Scope::Session(id) => {
                 let filter = "WHERE origin IN (SELECT id FROM origins WHERE session = ?)";
-                reading.totals(filter, [Id::of(id.as_bytes())])
+                snapshot.totals(filter, [Id::of(id.as_bytes())])
             }
         })
     }
 }
 
-impl Reading<'_> {
+impl Snapshot<'_> {
     /// Whole quarters of an hour come from the totals, and the minutes at each end from the calls.
     fn entries_between(&mut self, period: Range<i64>) -> Result<Vec<Entry>> {
         let first = (period.start + QUARTER_MS - 1).div_euclid(QUARTER_MS);

@@ -13,9 +13,9 @@ mod entries;
 mod labels;
 mod marks;
 mod origins;
-mod reading;
 mod scan;
 mod sessions;
+mod snapshot;
 mod sync;
 #[cfg(test)]
 mod tests;

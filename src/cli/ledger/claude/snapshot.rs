@@ -12,7 +12,7 @@ use crate::cost::prices::Prices;
 use crate::ledger::{Ledger, Scope};
 
 /// One read, which sees the ledger at a single moment.
-pub struct Reading<'a> {
+pub struct Snapshot<'a> {
     pub db: &'a Connection,
     pub origins: Origins<'a>,
     pub models: Models<'a>,
@@ -23,7 +23,7 @@ impl Ledger {
         &mut self,
         scope: &Scope,
         prices: &Prices,
-        work: impl FnOnce(&mut Reading) -> rusqlite::Result<T>,
+        work: impl FnOnce(&mut Snapshot) -> rusqlite::Result<T>,
     ) -> Result<T> {
         let covered = match scope {
             Scope::All | Scope::Between(_) => self.covered.clone(),
@@ -32,7 +32,7 @@ impl Ledger {
         };
         self.attempt(|db| {
             let _one_lock_for_all = db.unchecked_transaction()?;
-            Ok(work(&mut Reading {
+            Ok(work(&mut Snapshot {
                 db,
                 origins: Origins::new(db, covered),
                 models: Models::new(db, prices),
