@@ -66,8 +66,7 @@ impl Filters {
             model: self.model,
             chat: self.session,
             from: self.from,
-            refetch: false,
-            stored_only: false,
+            ..Query::default()
         })
     }
 }

@@ -13,6 +13,7 @@ use crate::analysis::budgets::Budgets;
 use crate::analysis::history::{History, Query};
 use crate::analysis::optimize;
 use crate::analysis::reports::{self, Grouping};
+use crate::ledger;
 use crate::sys::paths::short_path;
 use crate::sys::usage_error::UsageError;
 use crate::sys::when::When;
@@ -76,6 +77,12 @@ impl Report {
         }
         let history = filters::load(env, query)?;
         let report = |top| reports::Report::of(env, &history, self.by, top);
+        // A table says this itself. A file may go to a client, so only the user is told.
+        if (self.csv || self.html.is_some())
+            && let Some(note) = costs::captions::in_no_project(&history)
+        {
+            terminal::warn(&note);
+        }
 
         if let Some(path) = &self.html {
             write_page(env, &history, self.top, path)?;
@@ -112,6 +119,8 @@ fn check_page_path(path: &Path, query: &Query) -> Result<()> {
         "is not a regular file; name one"
     } else if query.from.iter().any(is_same) {
         "is also given to --from; name another file"
+    } else if ledger::is_database(&existing) {
+        "is a database; name another file"
     } else {
         return Ok(());
     };

@@ -42,7 +42,8 @@ const RARE_FILTERS: &[Parameter] = &[optional("timezone", Text)];
 
 pub static TOOLS: [Tool; 13] = [
     Tool::new("get_usage", "Usage and advice.", plan::get_usage)
-        .taking(&[&[optional("refresh", Flag), optional("raw", Flag)]])
+        .taking(&[&[optional("refresh", Flag)]])
+        .also_taking(&[&[optional("raw", Flag)]])
         .read_only(),
     Tool::new(
         "usage_breakdown",

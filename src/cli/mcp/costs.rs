@@ -1,6 +1,7 @@
 //! The tools for the history: `report`, with its `why`, and `optimize`.
 
 use anyhow::{Result, anyhow, ensure};
+use cursor_usage::state::reading::model_name;
 use cursor_usage::sys::environment::Environment;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
@@ -107,7 +108,13 @@ fn rows(env: &Environment, history: &History, by: Grouping) -> Value {
     } else {
         Some(MOST_ROWS)
     };
-    let report = Report::of(env, history, by, top);
+    let mut report = Report::of(env, history, by, top);
+    if by == Grouping::Model {
+        // The agent repeats a key to the user, who knows `default` as Auto.
+        for row in &mut report.rows {
+            row.key = model_name(&row.key).into();
+        }
+    }
     let count: usize = report.rows.iter().map(|row| row.folded.unwrap_or(1)).sum();
     let left_out = count.saturating_sub(MOST_ROWS);
     let first = if by.is_period() { left_out } else { 0 };
@@ -119,6 +126,9 @@ fn rows(env: &Environment, history: &History, by: Grouping) -> Value {
         "basis": report.basis,
         "warnings": report.skipped.warnings,
     });
+    if let Some(usd) = report.in_no_project_usd {
+        json["in_no_project_usd"] = json!(usd);
+    }
     if let Some(filters) = report.filters {
         json["filters"] = json!(filters);
     }

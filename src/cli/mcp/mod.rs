@@ -3,6 +3,7 @@
 mod arguments;
 mod catalogue;
 mod costs;
+mod figures;
 mod plan;
 mod reply;
 mod settings;

@@ -11,7 +11,7 @@ use cursor_usage::sys::environment::Environment;
 use serde_json::json;
 
 use super::reply::Reply;
-use super::{ToolCall, costs, has_cursor, is_hooked};
+use super::{ToolCall, costs, figures, has_cursor, is_hooked};
 use crate::analysis::answer::{Answer, failure_json};
 use crate::cursor::credentials::SignIn;
 use crate::cursor::credentials::browser::BrowserLogin;
@@ -38,7 +38,8 @@ pub fn get_usage(call: &ToolCall) -> Result<Reply> {
         let settings = answer.advised.settings.clone();
         std::thread::spawn(move || updates::check_if_due(&env, &settings));
     }
-    let json = answer.to_json(env, notice(env, &answer.advised), with_raw);
+    let mut json = answer.to_json(env, notice(env, &answer.advised), with_raw);
+    figures::shorten(&mut json, answer.advised.host());
     let login_failure = LOGIN_FAILURE.lock().ok().and_then(|mut last| last.take());
     Ok(match login_failure {
         Some(failure) => Reply::saying(failure, json),

@@ -138,3 +138,11 @@ fn the_page_follows_named_models_and_has_claudes_resets() {
         ],
     );
 }
+
+#[test]
+fn a_breakdown_without_cursor_is_this_month_by_model() {
+    let home = only_claude_code();
+    let table = home.run(&["breakdown"]).ok();
+    assert_has(&table, &["Claude Code cost by model", "claude-opus-4-6"]);
+    assert_no_word_of_cursor(&table);
+}

@@ -36,7 +36,7 @@ fn a_cursor_chat_is_named_and_placed_by_the_editor() {
 }
 
 #[test]
-fn only_the_table_falls_back_to_the_first_prompt_and_nothing_is_stored() {
+fn only_a_terminal_falls_back_to_the_first_prompt_and_nothing_is_stored() {
     let home = two_clients();
     let prompt = json!({
         "type": "user",
@@ -52,8 +52,12 @@ fn only_the_table_falls_back_to_the_first_prompt_and_nothing_is_stored() {
     };
     untitled.add_to(&home);
 
-    assert_has(&run(&home, "--by chat").ok(), &["cccc Rename the vault"]);
-    for format in ["--json", "--csv", "--html page.html"] {
+    #[cfg(target_os = "linux")]
+    assert_has(
+        &in_terminal(&home, "report --by chat"),
+        &["cccc Rename the vault"],
+    );
+    for format in ["", "--json", "--csv", "--html page.html"] {
         assert_lacks(&run(&home, &format!("--by chat {format}")).ok(), &["vault"]);
     }
     assert_lacks(&home.read("page.html"), &["vault"]);
@@ -121,4 +125,20 @@ fn a_table_taller_than_the_terminal_keeps_its_largest_rows_in_view() {
         let whole = run(&home, &format!("--by chat {format}")).ok();
         assert_has(&whole, &["chat-01"]);
     }
+}
+
+#[test]
+fn every_format_says_what_a_project_may_lack() {
+    let (cursor, _) = Service::of([event(ago(60_000), 5)]).start();
+    WORK.add_to(&cursor);
+    assert_eq!(report(&cursor, "--project shop")["in_no_project_usd"], 5);
+    for format in ["--csv", "--html page.html"] {
+        let outcome = run(&cursor, &format!("--project shop {format}"));
+        assert_has(
+            &outcome.stderr,
+            &["$5.00 of calls whose project is not known"],
+        );
+    }
+    let on_a_branch = report(&cursor, "--project shop --branch main");
+    assert_eq!(on_a_branch["in_no_project_usd"], Value::Null);
 }

@@ -134,6 +134,14 @@ fn a_project_is_one_though_each_machine_has_its_own_home() {
         let words = format!("--from .claude --project {name}");
         assert_eq!(total(&home, &words), 6.0, "{name}");
     }
+    assert_eq!(
+        costs(&home, "--from .claude --by project"),
+        json!({"/Users/ana/code/shop": 6, "/Users/ana/code/blog": 3})
+    );
+    let folders = costs(&home, "--from .claude --by folder");
+    assert_eq!(folders[r"C:\Users\Ana\code\shop"], 3);
+    run(&home, "--from .claude --project shop --html page.html").ok();
+    assert_has(&home.read("page.html"), &["By branch"]);
 }
 
 #[test]
@@ -172,4 +180,12 @@ fn a_path_that_cannot_be_used_fails_the_whole_report() {
     }
     let outcome = run(&home, "--from good.csv --html good.csv");
     assert_has(&outcome.fails(2), &["also given to --from"]);
+}
+
+#[test]
+fn a_page_never_replaces_a_ledger() {
+    let home = Home::new();
+    copy_ledger(&two_clients(), &home, "laptop/ledger.db");
+    let outcome = run(&home, "--from laptop --html laptop/ledger.db");
+    assert_has(&outcome.fails(2), &["is a database"]);
 }

@@ -102,6 +102,17 @@ pub fn add_two_clients(home: &Home) {
     give_title(home, "bbbb3333-0000", "Announce the merger");
 }
 
+/// What a command prints when its output is a terminal.
+#[cfg(target_os = "linux")]
+pub fn in_terminal(home: &Home, words: &str) -> String {
+    let mut script = home.command("/usr/bin/script");
+    script
+        .env("PROGRAM", crate::support::CLI)
+        .env("NO_COLOR", "1");
+    script.args(["-qec", &format!("\"$PROGRAM\" {words}"), "/dev/null"]);
+    crate::support::run(&mut script, b"").ok()
+}
+
 /// Runs `report` with these words.
 fn run(home: &Home, words: &str) -> crate::support::Outcome {
     let arguments = Vec::from_iter(["report"].into_iter().chain(words.split_whitespace()));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::forecast::{claude_chat, only_claude_code};
+use crate::forecast::{claude_chat, only_claude_code, with_both_hosts};
 use crate::support::*;
 
 #[track_caller]
@@ -163,4 +163,19 @@ fn a_budget_can_be_set_and_tightened_but_never_loosened() {
         json!([{"source": "claude", "period": "day", "usd": 1, "enforce": true}])
     );
     assert_eq!(home.fire("UserPromptSubmit", "aaaa")["decision"], "block");
+}
+
+#[test]
+fn an_agent_in_cursor_hears_of_auto_and_of_its_own_budgets() {
+    let home = with_both_hosts();
+    home.run(&["budget", "set", "500", "--period", "day"]).ok();
+    let mut client = Client::connect(&home, &[]);
+    let rows = client.call("report", json!({"by": "model"}))["rows"].to_string();
+    assert!(rows.contains("Auto") && !rows.contains("default"), "{rows}");
+
+    let usage = client.call("get_usage", json!({}));
+    assert_eq!(usage["budgets"].as_array().unwrap().len(), 1);
+    assert_eq!(usage["budgets"][0]["source"], "cursor");
+    assert!(usage["claude"]["fiveHourResetsAt"].is_string());
+    assert_eq!(usage["claude"].get("monthDollars"), None);
 }

@@ -108,18 +108,37 @@ fn a_prompt_is_shown_in_a_terminal_only_and_cannot_steer_it() {
     let chat = Chat::new(1, at("2026-03-20T12:00Z")).asks("Secret \x1b[2J plan");
     chat.grows(4, 10_000).add_to(&home);
     for subject in ["2026-03-20", "c0000001"] {
-        let screen = home.run(&["why", subject]).ok();
-        assert!(
-            screen.contains("Secret") && !screen.contains('\x1b'),
-            "{screen}"
-        );
-        assert!(
-            !home
-                .run(&["why", subject, "--json"])
-                .ok()
-                .contains("Secret")
-        );
+        #[cfg(target_os = "linux")]
+        {
+            let screen = crate::history::in_terminal(&home, &format!("why {subject}"));
+            assert_has(&screen, &["Secret"]);
+            assert!(!screen.contains('\x1b'), "{screen}");
+        }
+        let piped = home.run(&["why", subject]).ok() + &home.run(&["why", subject, "--json"]).ok();
+        assert!(!piped.contains("Secret"), "{piped}");
     }
+}
+
+#[test]
+fn a_window_counts_only_the_account_that_it_belongs_to() {
+    let mut home = Home::new();
+    for (number, folder) in [(1, "work"), (2, "own")] {
+        let chat = Chat::new(number, hours_ago(1)).grows(1, u64::from(number) * 100_000);
+        chat.add_to_folder(&home, folder);
+    }
+    let [work, own] = ["work", "own"].map(|name| home.path(name).display().to_string());
+    home.set("CLAUDE_CONFIG_DIR", &own);
+    see_window_ending(&home, Timestamp::now() + SignedDuration::from_hours(2));
+    home.set("CLAUDE_CONFIG_DIR", format!("{work},{own}"));
+
+    assert_dollars(
+        &json_of(&home, "why window")["sources"][0]["cost_usd"],
+        1.25,
+    );
+    assert_has(
+        &home.run(&["why", "window"]).ok(),
+        &["own, so only its calls"],
+    );
 }
 
 #[test]

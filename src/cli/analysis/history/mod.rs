@@ -28,13 +28,13 @@ use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::money::Usd;
 
 pub use self::query::{Query, zone};
-pub use self::range::TimeRange;
+pub use self::range::{TimeRange, Window};
 pub use self::selection::{ChatId, Selection};
 pub use self::sources::Progress;
 use self::sources::Sources;
 pub use self::titles::Titles;
 use crate::cost::prices::Prices;
-use crate::cost::{Call, Entry, UNATTRIBUTED};
+use crate::cost::{Call, Entry};
 use crate::ledger::Skipped;
 
 const CURSOR_BASIS: &str = "What Cursor debited, included use too. Only the on-demand part is \
@@ -54,6 +54,8 @@ pub struct History {
     pub plan: Option<Cache>,
     /// The projects, models and chat that the query's names stand for.
     pub selection: Selection,
+    /// Where the query asks for one window's account.
+    pub window: Option<Window>,
     sources: Sources,
 }
 
@@ -77,6 +79,7 @@ impl History {
             prices: opened.prices,
             plan: opened.plan,
             selection: Selection::default(),
+            window: None,
             sources: opened.sources,
             query,
         };
@@ -96,17 +99,23 @@ impl History {
         self.range = TimeRange::of(env, &self.query)?;
         let ended = range::warning(env, &self.query);
         self.skipped.warnings.extend(ended);
+        if self.query.only_window_account
+            && let Some(mut ledger) = self.sources.claude()
+        {
+            let window = Window::latest(env)?;
+            ledger.cover_only(&window.account);
+            self.window = Some(window);
+        }
         if self.query.is_filtered() {
             let everything = self.entries_in(TimeRange::ALL)?;
             self.selection = Selection::of(env, &self.query, &everything)?;
         }
         self.entries = self.sources.entries(self.range, &self.prices)?;
-        if !self.selection.allows_project(UNATTRIBUTED) {
-            let entries = self.entries.iter();
-            let untraced = entries.filter(|entry| &*entry.origin.project == UNATTRIBUTED);
-            self.in_no_project = untraced.map(|entry| entry.figures.cost).sum();
-        }
+        self.in_no_project = self.selection.cost_in_no_project(&self.entries);
         self.selection.keep_own(&mut self.entries);
+        if !self.query.is_local() {
+            projects::join_across_machines(&mut self.entries);
+        }
         Ok(())
     }
 

@@ -1,7 +1,8 @@
-//! Finds the project that `--project` means.
+//! Finds the project that `--project` means, and tells when two machines have the same one.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Result, bail};
 use cursor_usage::sys::environment::Environment;
@@ -82,6 +83,27 @@ impl<'a> Projects<'a> {
     fn projects_where(&self, fits: &dyn Fn(&Origin) -> bool) -> BTreeSet<String> {
         let fitting = self.origins.iter().filter(|origin| fits(origin));
         fitting.map(|origin| origin.project.to_string()).collect()
+    }
+}
+
+/// Gives a project one path, where several machines each have it below their own home.
+pub fn join_across_machines(entries: &mut [Entry]) {
+    let paths = BTreeSet::from_iter(entries.iter().map(|entry| entry.origin.project.clone()));
+    let mut first_paths = HashMap::new();
+    let mut renamed = HashMap::new();
+    for path in &paths {
+        let Some(rest) = below_home(path) else {
+            continue;
+        };
+        let first = *first_paths.entry(rest).or_insert(path);
+        if first != path {
+            renamed.insert(path, first);
+        }
+    }
+    for entry in entries {
+        if let Some(&first) = renamed.get(&entry.origin.project) {
+            Rc::make_mut(&mut entry.origin).project = first.clone();
+        }
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Query {
     pub refetch: bool,
     /// Asks Cursor nothing, and takes its calls as they were last fetched.
     pub stored_only: bool,
+    /// Of Claude Code's accounts, takes only the one whose window `window` stands for.
+    pub only_window_account: bool,
 }
 
 impl Default for Query {
@@ -46,6 +48,7 @@ impl Default for Query {
             from: Vec::new(),
             refetch: false,
             stored_only: false,
+            only_window_account: false,
         }
     }
 }
@@ -64,6 +67,11 @@ impl Query {
         self.source.is_none_or(|source| source == host)
     }
 
+    /// The one period that stands for both ends, if there is one.
+    pub fn period(&self) -> Option<When> {
+        self.since.filter(|_| self.since == self.until)
+    }
+
     pub fn has_dates(&self) -> bool {
         self.since.is_some() || self.until.is_some()
     }
@@ -74,6 +82,11 @@ impl Query {
             || self.branch.is_some()
             || self.model.is_some()
             || self.chat.is_some()
+    }
+
+    /// Whether one project is asked for. It can still have a path on each machine.
+    pub fn is_for_one_project(&self) -> bool {
+        self.projects.len() == 1
     }
 
     /// Whether the history is this machine's own, and not read from `--from`.

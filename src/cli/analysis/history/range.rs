@@ -1,5 +1,7 @@
 //! The exact start and end of the time that a query covers.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, bail};
 use cursor_usage::hosts::claude;
 use cursor_usage::state::cache::Cache;
@@ -21,6 +23,14 @@ use crate::sys::when::When;
 pub struct TimeRange {
     pub start: Option<Timestamp>,
     pub end: Option<Timestamp>,
+}
+
+/// One of Claude's 5-hour windows.
+pub struct Window {
+    /// The configuration folder whose window it is.
+    pub account: PathBuf,
+    pub period: Period,
+    pub used_pct: f64,
 }
 
 impl TimeRange {
@@ -82,7 +92,7 @@ fn period(env: &Environment, when: When, zone: &TimeZone) -> Result<Period> {
     let days = match when {
         When::Days(days) => days,
         When::Cycle => return cycle(env),
-        When::Window => return window(env),
+        When::Window => return Ok(Window::latest(env)?.period),
     };
     let today = zone.to_datetime(env.now).date();
     let midnight = |day: Date| zone.to_timestamp(day.into()).ok();
@@ -101,15 +111,23 @@ fn cycle(env: &Environment) -> Result<Period> {
     )
 }
 
-/// The latest window that any account in force has seen. It may have ended.
-fn window(env: &Environment) -> Result<Period> {
-    let folders = claude::config_folders(env);
-    let limits = folders.iter().map(|folder| Limits::last_seen(env, folder));
-    let windows = limits.filter_map(|limits| Some(limits.five_hour?.period));
-    windows.max_by_key(|window| window.end).context(
-        "no 5-hour window is known. Claude Code tells a subscriber's to our status line, which \
-         `cursor-usage install` adds; until then, name another period, such as today",
-    )
+impl Window {
+    /// The latest that any account in force has seen. It may have ended.
+    pub fn latest(env: &Environment) -> Result<Self> {
+        let seen_by = |account: PathBuf| {
+            let limit = Limits::last_seen(env, &account).five_hour?;
+            Some(Self {
+                account,
+                period: limit.period,
+                used_pct: limit.used_pct,
+            })
+        };
+        let windows = claude::config_folders(env).into_iter().filter_map(seen_by);
+        windows.max_by_key(|window| window.period.end).context(
+            "no 5-hour window is known. Claude Code tells a subscriber's to our status line, \
+             which `cursor-usage install` adds; until then, name another period, such as today",
+        )
+    }
 }
 
 /// Says so if `window` stands for one that is over.
@@ -117,7 +135,7 @@ pub(super) fn warning(env: &Environment, query: &Query) -> Option<String> {
     if ![query.since, query.until].contains(&Some(When::Window)) {
         return None;
     }
-    let end = window(env).ok()?.end;
+    let end = Window::latest(env).ok()?.period.end;
     if env.now < end {
         return None;
     }

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use cursor_usage::hosts::Host;
 use cursor_usage::state::reading::model_name;
 use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::money::Usd;
 use serde::Serialize;
 
 use super::Query;
@@ -55,16 +56,27 @@ impl Selection {
         entries.retain(|entry| self.has(&entry.origin, &entry.model));
     }
 
-    pub fn allows_project(&self, project: &str) -> bool {
-        allows(&self.projects, project)
+    /// What the filter for projects leaves out only because the project is not known.
+    pub fn cost_in_no_project(&self, entries: &[Entry]) -> Usd {
+        let may_belong = |entry: &&Entry| {
+            let project = &*entry.origin.project;
+            project == UNATTRIBUTED
+                && !allows(&self.projects, project)
+                && self.has_in_any_project(&entry.origin, &entry.model)
+        };
+        let untraced = entries.iter().filter(may_belong);
+        untraced.map(|entry| entry.figures.cost).sum()
     }
 
     pub fn has(&self, origin: &Origin, model: &str) -> bool {
+        allows(&self.projects, &origin.project) && self.has_in_any_project(origin, model)
+    }
+
+    fn has_in_any_project(&self, origin: &Origin, model: &str) -> bool {
         let branch = origin.branch.as_deref().unwrap_or(UNKNOWN);
         let is_the_chat =
             |chat: &ChatId| chat.source == origin.source && *chat.id == *origin.session;
-        self.allows_project(&origin.project)
-            && allows(self.branch.as_slice(), branch)
+        allows(self.branch.as_slice(), branch)
             && allows(&self.models, model)
             && self.chat.as_ref().is_none_or(is_the_chat)
     }

@@ -2,6 +2,7 @@
 //! stored. One that cannot be read only leaves its chat unnamed.
 
 use std::collections::HashMap;
+use std::io::IsTerminal;
 
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
@@ -22,7 +23,7 @@ impl Titles {
         self.given.get(chat).map(String::as_str)
     }
 
-    /// For a terminal only: files and agents are never given a prompt.
+    /// For a screen only. JSON, CSV and the page take `given`.
     pub fn or_first_prompt(&self, chat: &str) -> Option<&str> {
         let first_prompt = self.first_prompts.get(chat).map(String::as_str);
         self.given(chat).or(first_prompt)
@@ -51,8 +52,11 @@ impl History {
         titles
     }
 
-    /// The start of the prompt that began a turn, for a terminal only.
+    /// The start of the prompt that began a turn. `None` unless the output is a terminal.
     pub fn prompt(&self, chat: &ChatId, turn: Timestamp) -> Option<String> {
+        if !may_show_prompts() {
+            return None;
+        }
         match chat.source {
             Host::Cursor => None,
             Host::Claude => self.sources.claude()?.prompt(&chat.id, turn).ok()?,
@@ -65,8 +69,15 @@ impl History {
         };
         if let Ok(Some(title)) = ledger.title(id) {
             titles.given.insert(id.into(), title);
-        } else if let Ok(Some(prompt)) = ledger.first_prompt(id) {
+        } else if may_show_prompts()
+            && let Ok(Some(prompt)) = ledger.first_prompt(id)
+        {
             titles.first_prompts.insert(id.into(), prompt);
         }
     }
+}
+
+/// Output that goes to a file or a pipe may reach a client or an agent, so it holds no prompt.
+fn may_show_prompts() -> bool {
+    std::io::stdout().is_terminal()
 }

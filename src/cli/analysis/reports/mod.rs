@@ -6,6 +6,7 @@ pub mod timeline;
 
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
+use cursor_usage::units::money::Usd;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Serialize;
@@ -30,6 +31,9 @@ pub struct Report<'a> {
     pub filters: Option<&'a Selection>,
     pub rows: Vec<Row>,
     pub totals: Summary,
+    /// What `--project` left out only because its project is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_no_project_usd: Option<Usd>,
     /// The hosts that have any rows.
     pub sources: Vec<Subtotal>,
     pub basis: String,
@@ -74,6 +78,7 @@ impl<'a> Report<'a> {
             filters: query.is_filtered().then_some(&history.selection),
             rows,
             totals: totals(history, &sources),
+            in_no_project_usd: Some(history.in_no_project).filter(|usd| *usd > Usd::ZERO),
             basis: basis(history, &sources),
             sources,
             skipped: &history.skipped,

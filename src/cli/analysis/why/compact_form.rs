@@ -24,6 +24,9 @@ impl Why {
         if let Some(pct) = self.limit_used_pct {
             compact["limit_used_pct"] = json!(pct);
         }
+        if let Some(account) = &self.account {
+            compact["account"] = json!(account);
+        }
         if let Some(suggestion) = &self.suggestion {
             compact["suggestion"] = json!(suggestion.sentence());
         }

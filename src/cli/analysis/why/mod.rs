@@ -15,7 +15,6 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use cursor_usage::hosts::{Host, claude};
-use cursor_usage::state::limits::Limits;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::Figure;
@@ -26,10 +25,11 @@ pub use self::causes::{Cause, CauseKind};
 pub use self::story::{Point, Story, Turn};
 use self::usual::Calendar;
 pub use self::usual::Usual;
-use crate::analysis::history::{History, Query, TimeRange, Titles};
+use crate::analysis::history::{History, Query, TimeRange, Titles, Window};
 use crate::analysis::optimize::chains::by_chat;
 use crate::analysis::optimize::{self, Spent, Suggestion, Suggestions, by_source};
 use crate::cost::Call;
+use crate::sys::paths::short_path;
 use crate::sys::when::{Days, When};
 
 /// The most rows that a screen shows of one list.
@@ -45,6 +45,9 @@ pub struct Why {
     /// How much of Claude's limit is used, where the period is its 5-hour window.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit_used_pct: Option<Figure>,
+    /// Whose window it is, where several accounts are in force. Only its calls count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
     /// Each host that has calls in the period, the most expensive first.
     pub sources: Vec<Explanation>,
     pub note: &'static str,
@@ -102,6 +105,7 @@ pub fn with_defaults(query: Query) -> Query {
     };
     let query = Query {
         source: query.source.or(source),
+        only_window_account: query.period() == Some(When::Window) && query.is_local(),
         ..query
     };
     // A file from elsewhere seldom reaches today, so all of it is explained.
@@ -148,11 +152,13 @@ pub fn explain(env: &Environment, history: &History) -> Result<Why> {
     sources.sort_by_key(|explanation| Reverse(explanation.spent.known_cost()));
 
     let suggestions = Suggestions::of(env, history, &within(&loaded, habits), habits);
+    let window = history.window.as_ref();
     let mut why = Why {
         start: history.range.start,
         end: history.range.end,
         running: calendar.is_some_and(|calendar| calendar.is_running()),
-        limit_used_pct: limit_used(env, history),
+        limit_used_pct: window.map(|window| Figure::percent(window.used_pct, 0)),
+        account: window.and_then(|window| named_account(env, window)),
         titles: Titles::default(),
         sources,
         note: OVERLAP,
@@ -177,13 +183,12 @@ fn range_of_habits(env: &Environment, history: &History) -> TimeRange {
     }
 }
 
-fn limit_used(env: &Environment, history: &History) -> Option<Figure> {
-    let period = history.range.period()?;
-    let folders = claude::config_folders(env);
-    let limits = folders.iter().map(|folder| Limits::last_seen(env, folder));
-    let mut windows = limits.filter_map(|limits| limits.five_hour);
-    let window = windows.find(|window| window.period == period)?;
-    Some(Figure::percent(window.used_pct, 0))
+/// The window's account, for a user who has several.
+fn named_account(env: &Environment, window: &Window) -> Option<String> {
+    if claude::config_folders(env).len() < 2 {
+        return None;
+    }
+    Some(short_path(env, &window.account))
 }
 
 fn within<'a>(calls: &[&'a Call], range: TimeRange) -> Vec<&'a Call> {

@@ -56,7 +56,7 @@ impl Calendar {
         let tomorrow = zone.to_datetime(env.now).date().tomorrow().ok()?;
         let tonight = zone.to_timestamp(tomorrow.into()).ok()?;
         let period = Period::new(history.range.start?, history.range.end.unwrap_or(tonight))?;
-        let is_window = [history.query.since, history.query.until] == [Some(When::Window); 2];
+        let is_window = history.query.period() == Some(When::Window);
         let elapsed = env.now.duration_since(period.start);
         Some(Self {
             period,

@@ -1,5 +1,6 @@
 //! The sentences around a report: what it covers, what its figures are, and what they leave out.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use cursor_usage::hosts::Host;
@@ -47,8 +48,7 @@ pub fn filters(history: &History, project_name: impl Fn(&str) -> String) -> Opti
     let mut parts = Vec::new();
     if !selection.projects.is_empty() {
         let projects = selection.projects.iter().map(|path| project_name(path));
-        let mut projects = Vec::from_iter(projects);
-        projects.dedup();
+        let projects = Vec::from_iter(BTreeSet::from_iter(projects));
         parts.push(format!("project {}", projects.join(" or ")));
     }
     if let Some(branch) = &selection.branch {
@@ -143,17 +143,17 @@ pub fn about_gaps(env: &Environment, history: &History, part: &Subtotal) -> Vec<
 pub fn about_unnamed(report: &Report, source: Host) -> Option<String> {
     let mut rows = report.rows_of(source);
     let row = rows.find(|row| row.key == UNATTRIBUTED || row.key == UNKNOWN)?;
-    let cause = match (report.by, source) {
-        (Grouping::Project | Grouping::Folder, Host::Cursor) => {
-            "calls whose folder neither the editor nor our hook has noted"
-        }
-        (Grouping::Chat, Host::Cursor) => "calls that Cursor ties to no chat",
-        (Grouping::Branch, Host::Cursor) => "Cursor's calls name no branch",
-        (Grouping::Branch, Host::Claude) => "calls made outside a git repository, or on no branch",
-        (Grouping::User, Host::Cursor | Host::Claude) => {
+    let cause = match (source, report.by) {
+        (Host::Cursor | Host::Claude, Grouping::User) => {
             "only a team's CSV export, given to --from, names users"
         }
-        _ => return None,
+        (Host::Cursor, Grouping::Project | Grouping::Folder) => {
+            "calls whose folder neither the editor nor our hook has noted"
+        }
+        (Host::Cursor, Grouping::Chat) => "calls that Cursor ties to no chat",
+        (Host::Cursor, Grouping::Branch) => "Cursor's calls name no branch",
+        (Host::Claude, Grouping::Branch) => "calls made outside a git repository, or on no branch",
+        (Host::Cursor | Host::Claude, _) => return None,
     };
     Some(format!("{}: {cause}.", capitalized(&row.key)))
 }

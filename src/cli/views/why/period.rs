@@ -23,21 +23,19 @@ impl Screen<'_> {
             self.beside_the_usual(source)
         );
         let mut summary = terminal::heading(&heading, self.width);
+        let mut say = |sentence: String| summary += &wrap(&sentence, 0, self.width);
         if let Some(pct) = self.why.limit_used_pct {
-            summary += &wrap(
-                &format!("{pct}% of the 5-hour limit is used."),
-                0,
-                self.width,
-            );
+            say(format!("{pct}% of the 5-hour limit is used."));
+        }
+        if let Some(account) = &self.why.account {
+            say(format!(
+                "This is the window of {account}, so only its calls count."
+            ));
         }
         if let Some(billed) = source.on_demand_usd {
-            summary += &wrap(
-                &format!("{billed} of it is billed on demand."),
-                0,
-                self.width,
-            );
+            say(format!("{billed} of it is billed on demand."));
         }
-        summary += &wrap(&self.volume(source), 0, self.width);
+        say(self.volume(source));
 
         let has_chats = source.chats.iter().any(|chat| chat.key != UNATTRIBUTED);
         let table = if has_chats {

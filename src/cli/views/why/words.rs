@@ -59,7 +59,7 @@ pub fn period(env: &Environment, history: &History) -> String {
 fn dates(env: &Environment, history: &History) -> String {
     let query = &history.query;
     let zone = &query.zone;
-    match query.since.filter(|_| query.since == query.until) {
+    match query.period() {
         Some(When::Window) => return window(history),
         Some(When::Cycle) => return "this cycle".into(),
         Some(When::Days(Days::Latest(count @ 2..))) => return format!("the last {count} days"),
@@ -116,8 +116,7 @@ pub fn indented(lines: &str) -> String {
 
 /// What one period of this length is called.
 pub fn unit(history: &History) -> &'static str {
-    let query = &history.query;
-    match query.since.filter(|_| query.since == query.until) {
+    match history.query.period() {
         Some(When::Window) => "window",
         Some(When::Cycle) => "cycle",
         Some(When::Days(Days::One(_) | Days::Today | Days::Yesterday | Days::Latest(1))) => "day",

@@ -22,9 +22,10 @@ pub struct Rankings<'a> {
 impl<'a> Rankings<'a> {
     /// A filtered page lists every row, since it may back an invoice. So does a list of users.
     pub fn of(env: &Environment, history: &'a History, top: Option<usize>) -> Self {
-        let place = match history.selection.projects[..] {
-            [_] => Grouping::Branch,
-            _ => Grouping::Project,
+        let place = if history.query.is_for_one_project() {
+            Grouping::Branch
+        } else {
+            Grouping::Project
         };
         let report = |by| {
             let lists_all = history.query.is_filtered() || by == Grouping::User;
@@ -81,7 +82,7 @@ impl<'a> Rankings<'a> {
         }
         if let (Some(id), Some(chat)) = (row.chat_id(), &row.chat) {
             label.name = chat.title.clone().unwrap_or_else(|| self.short_ids.of(id));
-            if history.selection.projects.len() == 1 {
+            if history.query.is_for_one_project() {
                 label.about.extend(chat.branch.clone());
             } else {
                 label.about.push(folder_name(&chat.project).into());

@@ -38,7 +38,7 @@ impl<'a> LabelColumns<'a> {
         let mut details = Vec::new();
         if by == Grouping::Chat {
             // The heading names the project where there is only one.
-            if history.selection.projects.len() != 1 {
+            if !history.query.is_for_one_project() {
                 details.push(Detail::Project);
             }
             if chats().any(|chat| chat.branch.is_some()) {
