@@ -67,6 +67,15 @@ impl Call {
         self.origin.subagent.is_none() && !self.is_extra
     }
 
+    pub fn is_priced(&self) -> bool {
+        self.pricing != Pricing::Unknown
+    }
+
+    pub fn total_tokens(&self) -> u64 {
+        let counts = self.tokens.counts().into_iter();
+        counts.fold(self.unsplit_tokens, u64::saturating_add)
+    }
+
     pub fn figures(&self) -> Figures {
         let calls = u64::from(!self.is_extra);
         let figures = Figures {

@@ -15,5 +15,5 @@ pub use self::figures::{CostSplit, Figures, Pricing};
 pub use self::id::Id;
 pub use self::origin::{Origin, UNATTRIBUTED, UNKNOWN};
 pub use self::prices::{Family, Rates};
-pub use self::project::{folder_of, project_of};
+pub use self::project::{folder_name, folder_of, project_of};
 pub use self::summary::{ModelShare, Summary};

@@ -30,6 +30,12 @@ fn repository_on_disk(folder: &Path) -> Option<PathBuf> {
     dunce::canonicalize(root).ok()
 }
 
+/// The last part of a path from any system.
+pub fn folder_name(path: &str) -> &str {
+    let mut parts = path.rsplit(['/', '\\']);
+    parts.find(|part| !part.is_empty()).unwrap_or(path)
+}
+
 /// One spelling for a folder: a Windows drive letter in upper case, and no separator at the end.
 ///
 /// A history may come from another system, so this goes by the text alone.

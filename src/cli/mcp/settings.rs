@@ -40,7 +40,8 @@ pub fn set_budget(call: &ToolCall) -> Result<Reply> {
     let new = wanted.budgets(env)?;
     spend::set_budgets(env, &new, Loosening::Refused, &mut |_, _| {})?;
 
-    let mut sentence = String::from("Saved. Only the user can loosen or clear it.");
+    let mut sentence =
+        String::from("Saved. Only the user can raise it, clear it or end its enforcement.");
     if let Err(error) = install::follow_budgets(env) {
         sentence += &format!(" The hook's entries are not up to date: {error:#}.");
     }

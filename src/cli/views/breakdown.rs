@@ -6,7 +6,7 @@ use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::{Figure, abbreviated};
 
 use super::table::{Column, Cut, Table};
-use super::terminal::{BOLD, DIM, heading, wrap};
+use super::terminal::{BOLD, DIM, heading, styled, wrap};
 use crate::cursor::dashboard::breakdown::{Breakdown, ModelUse};
 
 pub fn render(breakdown: &Breakdown, width: usize) -> String {
@@ -27,10 +27,10 @@ pub fn render(breakdown: &Breakdown, width: usize) -> String {
         note += " The total leaves out the models whose cost Cursor does not give.";
     }
     format!(
-        "{}\n{}\n{DIM}{}{DIM:#}",
+        "{}\n{}\n{}",
         heading("Your Cursor usage this cycle", width),
         table.render(width),
-        wrap(&note, 0, width).trim_end()
+        styled(DIM, &wrap(&note, 0, width))
     )
 }
 

@@ -4,7 +4,7 @@
 use anstyle::Style;
 use cursor_usage::advice::pace::Meter;
 
-use super::terminal::{ACCENT, BAD, DIM, WARN};
+use super::terminal::{ACCENT, BAD, DIM, WARN, block};
 use crate::analysis::home::{Curve, Point};
 use crate::sys::times;
 
@@ -12,7 +12,6 @@ const ROWS: usize = 4;
 /// The columns left of the drawing. It starts under the meters.
 const AXIS: usize = 14;
 const MOST_COLUMNS: usize = 64;
-const BLOCKS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 /// A braille character has two columns of four dots. These are their bits, from the bottom up.
 const LEFT_DOTS: [u32; 4] = [0x40, 0x04, 0x02, 0x01];
 const RIGHT_DOTS: [u32; 4] = [0x80, 0x20, 0x10, 0x08];
@@ -66,18 +65,18 @@ impl Chart<'_> {
             };
             let height = height_in(row, pct);
             if height > 0.0 {
-                let block = BLOCKS[((height * 8.0) as usize).min(7)];
-                return styled(block, if pct >= 100.0 { BAD } else { ACCENT });
+                let block = block((height * 8.0) as usize + 1);
+                return coloured(block, if pct >= 100.0 { BAD } else { ACCENT });
             }
         } else if let Some(projected) = self.projected {
             let pct_at = |at: f64| used + (projected - used) * (at - elapsed) / (1.0 - elapsed);
             let dots = dot(LEFT_DOTS, row, pct_at(left)) | dot(RIGHT_DOTS, row, pct_at(right));
             if dots != 0 {
-                return styled(braille(dots), if projected > 100.0 { WARN } else { ACCENT });
+                return coloured(braille(dots), if projected > 100.0 { WARN } else { ACCENT });
             }
         }
         match dot(LEFT_DOTS, row, 100.0 * left) {
-            even_pace @ 1.. if column.is_multiple_of(2) => styled(braille(even_pace), DIM),
+            even_pace @ 1.. if column.is_multiple_of(2) => coloured(braille(even_pace), DIM),
             _ => " ".into(),
         }
     }
@@ -120,6 +119,6 @@ fn braille(dots: u32) -> char {
     char::from_u32(NO_DOTS + dots).unwrap_or(' ')
 }
 
-fn styled(mark: char, style: Style) -> String {
+fn coloured(mark: char, style: Style) -> String {
     format!("{style}{mark}{style:#}")
 }

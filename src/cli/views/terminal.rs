@@ -153,7 +153,21 @@ pub fn labelled(label: &str, text: &str, column: usize, width: usize) -> String 
 }
 
 pub fn heading(text: &str, width: usize) -> String {
-    format!("{BOLD}{}{BOLD:#}\n", wrap(text, 0, width).trim_end())
+    styled(BOLD, &wrap(text, 0, width))
+}
+
+/// Whole lines in one style.
+pub fn styled(style: Style, lines: &str) -> String {
+    format!("{style}{}{style:#}\n", lines.trim_end())
+}
+
+pub fn indented(lines: &str) -> String {
+    lines.lines().map(|line| format!("  {line}\n")).collect()
+}
+
+/// One cell of an upright bar, filled to so many eighths.
+pub fn block(eighths: usize) -> char {
+    [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][eighths.min(8)]
 }
 
 /// A bar on its track. It is full only at the limit, and empty only at zero.

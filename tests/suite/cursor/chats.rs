@@ -115,6 +115,38 @@ fn worktrees_that_are_gone_belong_to_their_repository() {
 }
 
 #[test]
+fn a_deleted_worktree_that_fits_two_repositories_is_billed_to_neither() {
+    let cursor = with_chats(&["at-home", "beside-it", "deleted"]);
+    let beside = cursor.path(".cursor/worktrees/web/abc");
+    let data = cursor.path("globex/web/.git/worktrees/abc");
+    let link = format!("gitdir: {}", data.display());
+    let link = cursor.write(".cursor/worktrees/web/abc/.git", link);
+    cursor.write(
+        "globex/web/.git/worktrees/abc/gitdir",
+        link.to_str().unwrap(),
+    );
+    cursor.write("globex/web/.git/worktrees/abc/commondir", "../..");
+    let deleted = beside.with_file_name("xyz");
+    add_header(&cursor, "at-home", "", header("", "/gone/acme/web"));
+    add_header(
+        &cursor,
+        "beside-it",
+        "",
+        header("", beside.to_str().unwrap()),
+    );
+    add_header(
+        &cursor,
+        "deleted",
+        "",
+        header("", deleted.to_str().unwrap()),
+    );
+
+    let report = fetch(&cursor, &["--json", "--project", "globex/web"]).json();
+    assert_eq!(report["totals"]["cost_usd"], 2);
+    assert_eq!(report["in_no_project_usd"], 4);
+}
+
+#[test]
 fn a_worktree_stays_with_its_repository_after_it_is_deleted() {
     let cursor = with_chats(&["a"]);
     let worktree = cursor.path(".cursor/worktrees/other-name/abc");

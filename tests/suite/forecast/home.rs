@@ -146,3 +146,33 @@ fn a_breakdown_without_cursor_is_this_month_by_model() {
     assert_has(&table, &["Claude Code cost by model", "claude-opus-4-6"]);
     assert_no_word_of_cursor(&table);
 }
+
+#[test]
+fn a_budget_that_refuses_prompts_is_on_the_screen_until_it_is_snoozed() {
+    let home = with_both_hosts();
+    home.run(&[
+        "budget",
+        "set",
+        "1",
+        "--period",
+        "day",
+        "--enforce",
+        "--source",
+        "claude",
+    ])
+    .ok();
+    assert_has(&home.run(&[]).ok(), &["Blocked", "budget snooze"]);
+    home.run(&["budget", "snooze", "1h"]).ok();
+    assert!(!home.run(&[]).ok().contains("Blocked"));
+}
+
+#[test]
+fn why_adds_up_both_hosts() {
+    let home = with_both_hosts();
+    let report = home.run(&["report", "30d", "--json"]).json();
+    let total = report["totals"]["cost_usd"].as_f64().unwrap();
+    assert_has(
+        &home.run(&["why", "30d"]).ok(),
+        &[&format!("Together: ${total:.2}")],
+    );
+}

@@ -189,3 +189,12 @@ fn a_page_never_replaces_a_ledger() {
     let outcome = run(&home, "--from laptop --html laptop/ledger.db");
     assert_has(&outcome.fails(2), &["is a database"]);
 }
+
+#[test]
+fn an_export_whose_seconds_a_spreadsheet_dropped_counts_once_beside_its_original() {
+    let home = Home::new();
+    let export = export("Cost", ["0.50", "4.00", "0.25"]);
+    home.write("a.csv", export.replace(":00.000Z", ":41.250Z"));
+    home.write("b.csv", export.replace(":00.000Z", ""));
+    assert_eq!(total(&home, "--from a.csv --from b.csv"), 4.75);
+}

@@ -36,7 +36,7 @@ fn the_page_ends_with_the_best_suggestion() {
     let home = two_clients();
     let best = &home.run(&["optimize", "2026-12", "--json"]).json()["suggestions"][0];
     let page = body(&home, "2026-12");
-    let (_, ending) = page.split_once("What would save most").unwrap();
+    let (_, ending) = page.split_once("Spend less").unwrap();
     let saving = best["saving_usd"].as_f64().unwrap();
     assert_has(ending, &[&format!("${saving:.2}"), "What it costs you"]);
     assert_lacks(ending, &["<section"]);

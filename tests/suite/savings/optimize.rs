@@ -110,6 +110,7 @@ fn an_export_gives_the_levers_that_its_data_allow() {
     assert_eq!(names(&found), ["auto", "max-mode"]);
     assert_dollars(&lever(&found, "auto")["saving_usd"], 20.0);
     assert_dollars(&lever(&found, "auto")["cautious_saving_usd"], 17.0);
+    assert_eq!(lever(&found, "auto")["billing"], "bill");
     assert_dollars(&lever(&found, "max-mode")["saving_usd"], 10.0);
     assert!(!home.path(".cursor-usage").exists());
 }

@@ -67,6 +67,9 @@ pub fn with_history() -> Cursor {
         "forked-session",
         "fast-geo-search",
     ]);
+    let title = json!({"type": "ai-title", "aiTitle": "Fix the checkout total for gift cards"});
+    let chat = ".claude/projects/-home-dev-shop/4b246aa0-fa81-4b6d-b9fa-20fbd51321ff.jsonl";
+    cursor.write(chat, format!("{}{title}\n", cursor.read(chat)));
     cursor
 }
 

@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use cursor_usage::hosts::Host;
+use cursor_usage::sys::clock::MINUTE;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::money::Usd;
-use jiff::Timestamp;
 
 use super::Query;
 use super::sources::{CursorLedger, Opened, Progress};
@@ -102,7 +102,8 @@ struct Exported(BTreeMap<Identity, Vec<Call>>);
 /// What tells one of Cursor's calls from another, in any layout of export. Calls have no id.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Identity {
-    time: Option<Timestamp>,
+    /// Since 1970. A spreadsheet that saves an export again may drop the seconds.
+    minute: Option<i64>,
     model: Rc<str>,
     tokens: u64,
     user: Option<Rc<str>>,
@@ -111,9 +112,9 @@ struct Identity {
 impl Identity {
     fn of(call: &Call) -> Self {
         Self {
-            time: call.time,
+            minute: call.time.map(|time| time.as_second().div_euclid(MINUTE)),
             model: call.model.clone(),
-            tokens: call.figures().total_tokens(),
+            tokens: call.total_tokens(),
             user: call.origin.user.clone(),
         }
     }
@@ -141,7 +142,7 @@ impl Exported {
             let wanted = Identity::of(call);
             let mut from_here = self.0.range_mut(&wanted..);
             if let Some((found, alike)) = from_here.next()
-                && found.time == wanted.time
+                && found.minute == wanted.minute
                 && found.model == wanted.model
                 && found.tokens == wanted.tokens
             {
@@ -150,10 +151,10 @@ impl Exported {
         }
     }
 
-    /// Each chat's together, in order of time.
+    /// In order of time. An export names no chats.
     fn into_calls(self) -> Vec<Call> {
         let mut calls = Vec::from_iter(self.0.into_values().flatten());
-        calls.sort_by(|a, b| a.origin.session.cmp(&b.origin.session));
+        calls.sort_by_key(|call| call.time);
         calls
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use cursor_usage::hosts::claude;
 use cursor_usage::state::cache::Cache;
 use cursor_usage::state::limits::Limits;
@@ -114,6 +114,11 @@ fn cycle(env: &Environment) -> Result<Period> {
 impl Window {
     /// The latest that any account in force has seen. It may have ended.
     pub fn latest(env: &Environment) -> Result<Self> {
+        ensure!(
+            crate::claude::is_in_use(env),
+            "window is Claude Code's 5 hours, and Claude Code is not in use here; name another \
+             period, such as today"
+        );
         let seen_by = |account: PathBuf| {
             let limit = Limits::last_seen(env, &account).five_hour?;
             Some(Self {

@@ -7,7 +7,7 @@ use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::money::Usd;
 
 use super::requests::Requests;
-use super::{Outcome, Proposal, half, scaled};
+use super::{Billing, Outcome, Proposal, half, scaled};
 use crate::cost::Call;
 use crate::sys::times;
 
@@ -17,6 +17,7 @@ pub struct Shortfall {
     share: f64,
     /// How that is known, as a sentence.
     evidence: String,
+    billing: Billing,
 }
 
 impl Shortfall {
@@ -40,7 +41,11 @@ impl Shortfall {
             ),
             None => "The named models' pool is used up for this cycle.".into(),
         };
-        Ok(Self { share, evidence })
+        Ok(Self {
+            share,
+            evidence,
+            billing: Billing::Pool,
+        })
     }
 
     /// From the calls alone, for an export: the named models' work that was billed on demand.
@@ -56,6 +61,7 @@ impl Shortfall {
         Ok(Self {
             share: billed.percent_of(named(calls).cost) / 100.0,
             evidence: "That much of it was billed on demand, while Auto was still included.".into(),
+            billing: Billing::Bill,
         })
     }
 }
@@ -70,7 +76,9 @@ pub fn propose(calls: &[&Call], shortfall: &Shortfall) -> Outcome {
     if named.count == 0 {
         return Err("has no named-model work to take over");
     }
-    let Shortfall { share, evidence } = shortfall;
+    let Shortfall {
+        share, evidence, ..
+    } = shortfall;
     let moved = scaled(named.cost, *share);
     let (cautious_saving, caution) = if auto.tokens > 0.0 {
         let on_auto = scaled(auto.cost, share * named.tokens / auto.tokens);
@@ -78,7 +86,8 @@ pub fn propose(calls: &[&Call], shortfall: &Shortfall) -> Outcome {
     } else {
         (half(moved), "is half")
     };
-    let pct = (100.0 * share).round().max(1.0);
+    // Rounded up, as on the home screen, since any less would not last.
+    let pct = (100.0 * share).ceil();
     Ok(Proposal {
         change: format!("Move {pct}% of your named-model work to Auto"),
         saving: moved,
@@ -86,6 +95,7 @@ pub fn propose(calls: &[&Call], shortfall: &Shortfall) -> Outcome {
         tradeoff: "Auto picks the model, and may do worse on hard tasks.".into(),
         method: format!("{evidence} The cautious figure {caution}."),
         step: "Pick Auto in the model menu for routine work".into(),
+        billing: Some(shortfall.billing),
     })
 }
 
@@ -99,6 +109,7 @@ mod tests {
         let chat = Chat::new().requests(&[10.0, 10.0]);
         let chat = chat.on("default").requests(&[2.0]);
         let shortfall = Shortfall {
+            billing: Billing::Pool,
             share: 0.5,
             evidence: String::new(),
         };

@@ -37,6 +37,7 @@ pub fn propose(chains: &[Chain]) -> Option<Proposal> {
             counted(pauses.count() as u64, "pause")
         ),
         step: HostSetting::Cache.apply_command(),
+        billing: None,
     })
 }
 

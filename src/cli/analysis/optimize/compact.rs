@@ -67,6 +67,7 @@ pub fn propose(chains: &[Chain], days: f64) -> Option<Proposal> {
                  things again."
             .into(),
         step: HostSetting::Compact.apply_command(),
+        billing: None,
     })
 }
 

@@ -35,7 +35,7 @@ pub use self::spent::Spent;
 use self::suggestion::Proposal;
 pub use self::suggestion::{Billing, Lever, Scope, Suggestion};
 use crate::analysis::history::{History, Query, TimeRange};
-use crate::cost::{Call, Pricing};
+use crate::cost::Call;
 use crate::sys::when::{Days, When};
 
 /// The period that is replayed unless the user names one.
@@ -107,10 +107,6 @@ pub fn usual_start(env: &Environment, zone: &TimeZone) -> Option<Timestamp> {
 pub fn by_source<'a, 'b>(calls: &'b [&'a Call]) -> impl Iterator<Item = (Host, &'b [&'a Call])> {
     let runs = calls.chunk_by(|a, b| a.origin.source == b.origin.source);
     runs.map(|calls| (calls[0].origin.source, calls))
-}
-
-pub fn is_priced(call: &Call) -> bool {
-    call.pricing != Pricing::Unknown
 }
 
 pub fn scaled(amount: Usd, factor: f64) -> Usd {

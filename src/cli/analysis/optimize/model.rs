@@ -15,17 +15,25 @@ pub fn propose(calls: &[&Call], prices: &Prices) -> Option<Proposal> {
     let mut moves = Vec::from_iter(savings_by_target(calls, prices));
     moves.retain(|(_, saving)| *saving > Usd::ZERO);
     moves.sort_by_key(|(_, saving)| Reverse(*saving));
-    let (best_target, _) = moves.first()?;
-    // `/model` takes a family's name on every cloud, where the ids differ.
-    let family: &str = Family::of(best_target)?.into();
+    if moves.is_empty() {
+        return None;
+    }
     let saving = moves.iter().map(|(_, saving)| *saving).sum();
-
-    let targets = match &moves[..] {
-        [(target, _)] => target.to_string(),
-        _ => {
-            let with_saving = |(target, saving): &(&str, Usd)| format!("{target} ({saving})");
-            Vec::from_iter(moves.iter().map(with_saving)).join(" and ")
-        }
+    let mut targets = Vec::new();
+    let mut commands = Vec::new();
+    for (target, part) in &moves {
+        targets.push(match moves.len() {
+            1 => target.to_string(),
+            _ => format!("{target} (saves {part})"),
+        });
+        // `/model` takes a family's name on every cloud, where the ids differ.
+        let family: &str = Family::of(target)?.into();
+        commands.push(format!("/model {family}"));
+    }
+    let targets = targets.join(" and ");
+    let step = match &commands[..] {
+        [only] => only.clone(),
+        several => format!("{}, whichever is next below yours", several.join(" or ")),
     };
     Some(Proposal {
         change: "Use the next cheaper model".into(),
@@ -36,7 +44,8 @@ pub fn propose(calls: &[&Call], prices: &Prices) -> Option<Proposal> {
             "Arithmetic, not a replay: the same tokens on {targets}. The cautious figure moves \
              half of the work."
         ),
-        step: format!("In Claude Code, type /model {family}"),
+        step: format!("In Claude Code, type {step}"),
+        billing: None,
     })
 }
 

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::chains::Chain;
-use super::{HostSetting, USUAL_DAYS, cache, compact, is_priced, is_worth_it, scaled};
+use super::{HostSetting, USUAL_DAYS, cache, compact, is_worth_it, scaled};
 use crate::analysis::history::{History, TimeRange};
 use crate::cost::Call;
 
@@ -62,7 +62,9 @@ pub fn observe(
     history: &History,
     applied: &[Applied],
 ) -> Result<Vec<Observation>> {
-    let is_ours = history.query.is_local() && history.query.wants(Host::Claude);
+    // Both settings are Claude Code's.
+    let host = Host::Claude;
+    let is_ours = history.query.is_local() && history.query.wants(host);
     let earliest = applied.iter().map(|applied| applied.since).min();
     let Some(earliest) = earliest.filter(|_| is_ours) else {
         return Ok(Vec::new());
@@ -71,10 +73,7 @@ pub fn observe(
         start: Some(after(earliest, -LOOK_BACK)),
         end: None,
     })?;
-    calls.retain(|call| match call.origin.source {
-        Host::Claude => true,
-        Host::Cursor => false,
-    });
+    calls.retain(|call| call.origin.source == host);
     let observe = |applied: &Applied| Observation::of(*applied, &calls, env.now);
     Ok(applied.iter().map(observe).collect())
 }
@@ -134,7 +133,7 @@ impl Observed {
     fn of(calls: &[&Call]) -> Option<Self> {
         let contexts = calls.iter().map(|call| call.tokens.context());
         let largest_context_tokens = contexts.max()?;
-        let priced = calls.iter().filter(|call| is_priced(call)).count();
+        let priced = calls.iter().filter(|call| call.is_priced()).count();
         let cost = calls.iter().map(|call| call.cost).sum();
         let chains = Chain::all(calls);
         let steps = chains.iter().flat_map(Chain::steps);

@@ -39,7 +39,7 @@ impl Requests {
     pub fn add(&mut self, call: &Call) {
         self.count += 1;
         self.cost += call.cost;
-        self.tokens += token_count(call);
+        self.tokens += call.total_tokens() as f64;
     }
 
     /// What `count` requests would cost at the average of these. There must be some.
@@ -52,10 +52,6 @@ impl Requests {
 pub fn charged<'a>(calls: &[&'a Call]) -> Vec<&'a Call> {
     let calls = calls.iter().copied();
     calls.filter(|call| call.cost > Usd::ZERO).collect()
-}
-
-pub fn token_count(call: &Call) -> f64 {
-    call.tokens.context() as f64 + call.tokens.output as f64 + call.unsplit_tokens as f64
 }
 
 /// Prices each Max Mode request as an ordinary one.
@@ -95,6 +91,7 @@ pub(super) fn max_mode(calls: &[&Call]) -> Outcome {
             counted(count, "request")
         ),
         step: "Switch off Max Mode in the model menu".into(),
+        billing: None,
     })
 }
 
@@ -118,6 +115,7 @@ pub(super) fn new_chat(calls: &[&Call]) -> Outcome {
             counted(later.count, "later request")
         ),
         step: "Open a new chat when the task changes".into(),
+        billing: None,
     })
 }
 

@@ -5,7 +5,6 @@ use std::ops::AddAssign;
 use cursor_usage::units::money::Usd;
 use serde::Serialize;
 
-use super::is_priced;
 use crate::cost::{Call, Pricing};
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -28,11 +27,11 @@ impl Spent {
     }
 
     pub fn add(&mut self, call: &Call) {
-        let has_cost = is_priced(call) || call.cost > Usd::ZERO;
+        let has_cost = call.is_priced() || call.cost > Usd::ZERO;
         *self += Self {
             cost_usd: has_cost.then_some(call.cost),
             calls: u64::from(!call.is_extra),
-            unpriced_calls: u64::from(!is_priced(call)),
+            unpriced_calls: u64::from(!call.is_priced()),
             estimated: call.pricing == Pricing::Estimated,
         };
     }

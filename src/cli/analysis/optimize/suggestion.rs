@@ -30,6 +30,8 @@ pub enum Billing {
     Plan,
     /// The work is still done, but from another pool of the plan.
     Pool,
+    /// The work was billed on demand, so the bill is lower.
+    Bill,
     /// No plan was seen, so the user may pay for each token.
     Unknown,
 }
@@ -51,6 +53,8 @@ pub struct Proposal {
     pub tradeoff: String,
     pub method: String,
     pub step: String,
+    /// `None` where the saving means what any other in this host does.
+    pub billing: Option<Billing>,
 }
 
 #[derive(Clone, Serialize)]
@@ -130,11 +134,7 @@ impl Suggestion {
             of_usd: cost,
             saving_pct: Figure::percent(proposal.saving.percent_of(cost), 0),
             cautious_saving_pct: Figure::percent(proposal.cautious_saving.percent_of(cost), 0),
-            billing: if name == Lever::Auto {
-                Billing::Pool
-            } else {
-                review.billing
-            },
+            billing: proposal.billing.unwrap_or(review.billing),
             change: proposal.change,
             tradeoff: proposal.tradeoff,
             method: proposal.method,
@@ -151,6 +151,7 @@ impl Suggestion {
         let effect = match self.billing {
             Billing::Plan => format!("saved about {pct}% of your {source} use"),
             Billing::Pool => format!("taken about {usd} off {source}'s named pool"),
+            Billing::Bill => format!("taken about {usd} off {source}'s on-demand bill"),
             Billing::Unknown => format!("saved about {usd} ({pct}%) in {source}"),
         };
         let scope = match self.scope {

@@ -12,8 +12,8 @@ use cursor_usage::units::money::Usd;
 
 use super::{Cause, CauseKind};
 use crate::analysis::optimize::chains::at_rates_of;
-use crate::analysis::optimize::requests::{Requests, by_model, token_count};
-use crate::analysis::optimize::{is_priced, scaled};
+use crate::analysis::optimize::requests::{Requests, by_model};
+use crate::analysis::optimize::scaled;
 use crate::cost::{Call, Rates};
 
 /// A model must have gained this share of the work to be named as the cause.
@@ -61,7 +61,7 @@ pub fn cause(source: Host, calls: &[&Call], earlier: &[&Call]) -> Option<Cause> 
 fn comparable<'a>(calls: &[&'a Call]) -> Vec<&'a Call> {
     let is_plain = |call: &&Call| !call.fast && !call.max_mode;
     let has_figures =
-        |call: &&Call| is_priced(call) && call.cost > Usd::ZERO && token_count(call) > 0.0;
+        |call: &&Call| call.is_priced() && call.cost > Usd::ZERO && call.total_tokens() > 0;
     let calls = calls.iter().copied();
     calls.filter(is_plain).filter(has_figures).collect()
 }
@@ -79,7 +79,7 @@ fn extras_by_rates<'a>(calls: &[&'a Call], earlier: &[&Call]) -> Extras<'a> {
     let all = Requests::of(earlier.iter().copied()).tokens;
     let mut usual = Rates::default();
     for call in earlier {
-        let weight = token_count(call) / all;
+        let weight = call.total_tokens() as f64 / all;
         let rates = call.rates.unwrap_or_default();
         usual.input += weight * rates.input;
         usual.output += weight * rates.output;

@@ -150,7 +150,7 @@ fn number(object: &Object, name: &str) -> Result<Option<f64>> {
         .with_context(|| format!("\"{name}\" is {value}; write a number such as 2.5"))
 }
 
-/// Fails on a key that is not known. A mistyped one would leave the old price standing, unnoticed.
+/// Fails on a key that is not known. A mistyped one would leave the old price in force, unnoticed.
 fn refuse_other_keys(object: &Object, known: &[&str]) -> Result<()> {
     let names = || known.iter().chain(&IGNORED);
     for key in object.keys() {

@@ -163,8 +163,7 @@ impl Line<'_> {
         };
         self.add_tokens(&mut call)?;
         // Some accounts show 0 for included calls, although their tokens did use up the plan.
-        let used_tokens = call.tokens != Tokens::default() || call.unsplit_tokens > 0;
-        let can_be_free = !used_tokens || !kind.starts_with("included");
+        let can_be_free = call.total_tokens() == 0 || !kind.starts_with("included");
         if let Some(dollars) = self.cell(Column::Cost, cells::amount)?
             && (dollars > 0.0 || can_be_free)
         {

@@ -14,7 +14,7 @@ use cursor_usage::sys::paths::OwnFolder;
 use rusqlite::{Connection, Params, named_params};
 
 use super::rows::Facts;
-use crate::cost::{folder_of, project_of};
+use crate::cost::{Id, folder_of, project_of};
 use crate::cursor::chats::{EditorChats, Lineage};
 use crate::ledger::names::add_name;
 use crate::ledger::{Ledger, begin};
@@ -65,13 +65,31 @@ impl Ledger {
             return Ok(());
         };
         let found = Vec::from_iter(ids.iter().filter_map(|id| editor.lineage(id)));
+        self.store_lineages(&found)
+    }
+
+    /// Asks the editor which chat started this one. A running subagent may have no call yet.
+    pub fn look_up_parent(&mut self, env: &Environment, id: &str) -> Result<()> {
+        let chat = Id::of(id.as_bytes());
+        if !self
+            .chat_ids("looked_up = 1 AND id = ?", [chat])?
+            .is_empty()
+        {
+            return Ok(());
+        }
+        let lineage = EditorChats::open(env).and_then(|editor| editor.lineage(id));
+        let subagent = lineage.filter(|lineage| lineage.parent.is_some());
+        self.store_lineages(subagent.as_slice())
+    }
+
+    fn store_lineages(&mut self, found: &[Lineage]) -> Result<()> {
         if found.is_empty() {
             return Ok(());
         }
         self.verify_once()?;
         self.attempt(|db| {
             let change = begin(db)?;
-            for lineage in &found {
+            for lineage in found {
                 store_lineage(db, lineage)?;
             }
             Ok(change.commit()?)
@@ -121,8 +139,10 @@ fn store_lineage(db: &Connection, lineage: &Lineage) -> Result<()> {
         store_folder(db, main_chat, folder)?;
     }
     let parent = lineage.parent.as_deref().map(|id| add_name(db, id));
-    let mut settle = db
-        .prepare_cached("UPDATE cursor_chats SET looked_up = 1, parent = :parent WHERE id = :id")?;
+    let mut settle = db.prepare_cached(
+        "INSERT INTO cursor_chats (id, looked_up, parent) VALUES (:id, 1, :parent) \
+         ON CONFLICT DO UPDATE SET looked_up = 1, parent = :parent",
+    )?;
     settle.execute(named_params! {
         ":id": add_name(db, &lineage.id)?,
         ":parent": parent.transpose()?,

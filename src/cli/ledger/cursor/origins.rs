@@ -1,6 +1,6 @@
 //! Tracing a stored call to its chat, folder and project.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -8,7 +8,7 @@ use cursor_usage::hosts::Host;
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, named_params};
 
-use crate::cost::{Id, Origin, UNATTRIBUTED};
+use crate::cost::{Id, Origin, UNATTRIBUTED, folder_name};
 use crate::ledger::UNDATED;
 use crate::ledger::names::name;
 
@@ -112,28 +112,30 @@ impl<'a> Origins<'a> {
         Ok(self.of_worktrees[worktrees].clone())
     }
 
-    /// The one repository that other chats show these worktrees to be of: by a worktree beside
-    /// them, or by its name. Without one, the folder of worktrees stands for it.
+    /// The repository that other chats show these worktrees to be of: by a worktree beside them,
+    /// or by its name. With none, the folder of worktrees stands for it. With several it is not
+    /// known, since repositories of one name share that folder, and may be two clients'.
     fn repository_of(&self, worktrees: &str) -> Result<String> {
         let query = "SELECT DISTINCT folder, project FROM cursor_chats WHERE project NOT NULL";
         let mut select = self.db.prepare_cached(query)?;
         let mut rows = select.query([])?;
-        let mut by_neighbour = Vec::new();
-        let mut by_name = Vec::new();
+        let mut repositories = HashSet::new();
         while let Some(row) = rows.next()? {
             let folder: String = row.get("folder")?;
             let project: String = row.get("project")?;
             if folder_of_worktrees(&project).is_some() {
                 continue;
             }
-            if folder_of_worktrees(&folder) == Some(worktrees) {
-                by_neighbour.push(project);
-            } else if last_part(&project) == last_part(worktrees) {
-                by_name.push(project);
+            let is_neighbour = folder_of_worktrees(&folder) == Some(worktrees);
+            if is_neighbour || folder_name(&project) == folder_name(worktrees) {
+                repositories.insert(project);
             }
         }
-        let repository = only(by_neighbour).or_else(|| only(by_name));
-        Ok(repository.unwrap_or_else(|| worktrees.into()))
+        Ok(match &Vec::from_iter(repositories)[..] {
+            [] => worktrees.into(),
+            [only] => only.clone(),
+            _ => UNATTRIBUTED.into(),
+        })
     }
 }
 
@@ -142,14 +144,4 @@ fn folder_of_worktrees(path: &str) -> Option<&str> {
     let (_, inside) = WORKTREES.iter().find_map(|mark| path.split_once(mark))?;
     let repository = inside.split(SEPARATORS).next()?;
     Some(&path[..path.len() - inside.len() + repository.len()])
-}
-
-fn last_part(path: &str) -> &str {
-    path.rsplit(SEPARATORS).next().unwrap_or(path)
-}
-
-/// The project, if all in the list are the same one.
-fn only(mut projects: Vec<String>) -> Option<String> {
-    let last = projects.pop()?;
-    projects.iter().all(|other| *other == last).then_some(last)
 }

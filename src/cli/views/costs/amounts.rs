@@ -58,6 +58,11 @@ pub fn amount(usd: Usd) -> String {
     }
 }
 
+/// Dollars, without the cents if there are none.
+pub fn brief(usd: Usd) -> String {
+    usd.to_string().trim_end_matches(".00").into()
+}
+
 /// The part of a cost that Cursor bills on top of the plan. A call with no price may belong to it.
 pub fn on_demand(figures: &Figures, whole: Cost) -> Option<String> {
     let part = Cost {

@@ -17,6 +17,7 @@ use crate::claude::transcripts::locate;
 use crate::cost::prices::Prices;
 use crate::cost::{UNATTRIBUTED, UNKNOWN};
 use crate::sys::paths::short_path;
+use crate::views::costs::words::capitalized;
 
 /// An export can lack the cost of dozens of models. More than this many are only counted.
 const NAMED_MODELS: usize = 4;
@@ -148,7 +149,7 @@ pub fn about_unnamed(report: &Report, source: Host) -> Option<String> {
             "only a team's CSV export, given to --from, names users"
         }
         (Host::Cursor, Grouping::Project | Grouping::Folder) => {
-            "calls whose folder neither the editor nor our hook has noted"
+            "calls whose folder is not known, or is a deleted worktree that fits two projects"
         }
         (Host::Cursor, Grouping::Chat) => "calls that Cursor ties to no chat",
         (Host::Cursor, Grouping::Branch) => "Cursor's calls name no branch",
@@ -214,10 +215,4 @@ pub fn skipped(lines: u64) -> Option<String> {
     Some(format!(
         "Skipped {count} cut-off, damaged or foreign {noun}."
     ))
-}
-
-pub fn capitalized(word: &str) -> String {
-    let mut letters = word.chars();
-    let first = letters.next().map(|letter| letter.to_ascii_uppercase());
-    first.into_iter().chain(letters).collect()
 }

@@ -4,18 +4,16 @@ use anyhow::Result;
 use cursor_usage::state::reading::model_name;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::printable;
-use jiff::tz::TimeZone;
 
 use super::amounts::{self, Cost};
-
-use crate::analysis::history::History;
+use crate::analysis::history::{History, Query};
 use crate::analysis::reports::{Grouping, Report, Row};
-use crate::cost::{Figures, ModelShare};
+use crate::cost::{Figures, ModelShare, folder_name};
 
 /// One line of the file: a row, or one model's share of a row.
 struct Line<'a> {
     by: Grouping,
-    zone: &'a TimeZone,
+    query: &'a Query,
     row: &'a Row,
     share: Option<&'a ModelShare>,
 }
@@ -28,9 +26,7 @@ const NAMES: [Column; 2] = [
     ("source", |line| Some(line.row.source.key().into())),
 ];
 const CHAT: [Column; 4] = [
-    ("project", |line| {
-        Some(line.row.chat.as_ref()?.project.clone())
-    }),
+    ("project", |line| line.project()),
     ("title", |line| line.row.chat.as_ref()?.title.clone()),
     ("branch", |line| line.row.chat.as_ref()?.branch.clone()),
     ("started", |line| line.started()),
@@ -85,7 +81,7 @@ pub fn render(history: &History, report: &Report, by_model: bool) -> Result<Stri
         for share in shares {
             let line = Line {
                 by: report.by,
-                zone: &history.query.zone,
+                query: &history.query,
                 row,
                 share,
             };
@@ -126,9 +122,19 @@ impl Line<'_> {
         }
     }
 
+    /// One project's file may go to a client, so it does not show where the project is kept.
+    fn project(&self) -> Option<String> {
+        let path = &self.row.chat.as_ref()?.project;
+        if self.query.is_for_one_project() {
+            return Some(folder_name(path).into());
+        }
+        Some(path.clone())
+    }
+
     /// In the report's zone, and in a form that spreadsheets read as a time.
     fn started(&self) -> Option<String> {
-        let time = self.zone.to_datetime(self.row.chat.as_ref()?.started?);
+        let started = self.row.chat.as_ref()?.started?;
+        let time = self.query.zone.to_datetime(started);
         Some(time.strftime("%Y-%m-%d %H:%M:%S").to_string())
     }
 

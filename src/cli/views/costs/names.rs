@@ -24,12 +24,6 @@ pub fn of_row(env: &Environment, by: Grouping, row: &Row) -> String {
     }
 }
 
-/// The last part of a path from any system.
-pub fn folder_name(path: &str) -> &str {
-    let mut parts = path.rsplit(['/', '\\']);
-    parts.find(|part| !part.is_empty()).unwrap_or(path)
-}
-
 pub fn models(ids: &[String], separator: &str) -> String {
     Vec::from_iter(ids.iter().map(|id| model_name(id))).join(separator)
 }

@@ -6,6 +6,7 @@ use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::printable;
 
+use super::captions;
 use crate::cost::prices::Prices;
 use crate::refresh::tracking::Record;
 use crate::refresh::tracking::storing::Tracked;
@@ -31,7 +32,7 @@ pub fn render(env: &Environment, prices: &Prices, tracked: &Tracked) -> String {
 }
 
 fn notes(env: &Environment, prices: &Prices, record: &Record) -> Vec<String> {
-    let mut notes = super::notes(env, prices, &record.unpriced_models, record.skipped.lines);
+    let mut notes = captions::notes(env, prices, &record.unpriced_models, record.skipped.lines);
     if !record.estimated_models.is_empty() {
         let models = record.estimated_models.join(", ");
         notes.push(format!(

@@ -7,8 +7,8 @@ use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::text::counted;
 
-use super::terminal::{self, ACCENT, BOLD, DIM, GOOD, labelled, wrap};
-use super::why::words::{cost, period, styled, unpriced_note};
+use super::costs::words::{cost, period, unpriced_note};
+use super::terminal::{self, ACCENT, BOLD, DIM, GOOD, labelled, styled, wrap};
 use crate::analysis::history::History;
 use crate::analysis::optimize::observation::Observation;
 use crate::analysis::optimize::{Billing, Review, Suggestion, Suggestions};
@@ -63,7 +63,7 @@ fn reviewed(review: &Review, suggestions: &[Suggestion], width: usize) -> Vec<St
     } else if review.enough_history {
         "Nothing is worth changing: no cautious saving reaches both $1 and 2%."
     } else {
-        "There is too little history to find a saving. Come back after a few more days of work."
+        "There is too little history to find a saving. Name a longer period, or come back later."
     };
 
     let mut rest = String::new();
@@ -85,20 +85,8 @@ fn reviewed(review: &Review, suggestions: &[Suggestion], width: usize) -> Vec<St
 }
 
 fn suggestion(number: usize, suggestion: &Suggestion, width: usize) -> String {
-    let (usd, pct) = (suggestion.saving_usd, suggestion.saving_pct);
-    let expected = match suggestion.billing {
-        Billing::Plan => format!("{pct}% of your use (worth {usd})"),
-        Billing::Pool => format!("{usd} of the named pool ({pct}% of your use)"),
-        Billing::Unknown => format!("{usd} ({pct}%)"),
-    };
-    let (usd, pct) = (
-        suggestion.cautious_saving_usd,
-        suggestion.cautious_saving_pct,
-    );
-    let cautious = match suggestion.billing {
-        Billing::Plan => format!("{pct}% ({usd})"),
-        Billing::Pool | Billing::Unknown => format!("{usd} ({pct}%)"),
-    };
+    let expected = expected_saving(suggestion);
+    let cautious = cautious_saving(suggestion);
     let line = |label: &str, text: &str| labelled(label, text, TEXT_COLUMN, width);
     let title = wrap(&format!("{number}. {}", suggestion.change), 0, width);
     let saves = line("Saves", &format!("{expected}, or cautiously {cautious}"));
@@ -116,6 +104,26 @@ fn suggestion(number: usize, suggestion: &Suggestion, width: usize) -> String {
     .concat()
 }
 
+fn expected_saving(suggestion: &Suggestion) -> String {
+    let usd = suggestion.saving_usd;
+    let pct = suggestion.saving_pct;
+    match suggestion.billing {
+        Billing::Plan => format!("{pct}% of your use (worth {usd})"),
+        Billing::Pool => format!("{usd} of the named pool ({pct}% of your use)"),
+        Billing::Bill => format!("{usd} of the on-demand bill ({pct}% of your use)"),
+        Billing::Unknown => format!("{usd} ({pct}%)"),
+    }
+}
+
+fn cautious_saving(suggestion: &Suggestion) -> String {
+    let usd = suggestion.cautious_saving_usd;
+    let pct = suggestion.cautious_saving_pct;
+    match suggestion.billing {
+        Billing::Plan => format!("{pct}% ({usd})"),
+        Billing::Pool | Billing::Bill | Billing::Unknown => format!("{usd} ({pct}%)"),
+    }
+}
+
 fn footnote(history: &History, found: &Suggestions) -> String {
     let mut sentences = vec![found.basis.to_owned()];
     for review in &found.sources {
@@ -124,6 +132,7 @@ fn footnote(history: &History, found: &Suggestions) -> String {
             Host::Cursor => {}
         }
     }
-    sentences.push("On a plan, a saving makes it last longer and is not money back.".into());
+    sentences
+        .push("Saving what a plan includes makes it last longer, and is not money back.".into());
     sentences.join(" ")
 }

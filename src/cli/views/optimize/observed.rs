@@ -6,12 +6,13 @@ use cursor_usage::units::text::{abbreviated, grouped};
 
 use crate::analysis::history::History;
 use crate::analysis::optimize::observation::{Observation, Observed, Verdict};
+use crate::views::costs::dates;
+use crate::views::costs::words::per_call;
 use crate::views::table::{Column, Table};
-use crate::views::terminal::{self, DIM, GOOD, WARN, wrap};
-use crate::views::why::words::{day, indented, per_call, styled};
+use crate::views::terminal::{self, DIM, GOOD, WARN, indented, styled, wrap};
 
 pub fn render(history: &History, observation: &Observation, width: usize) -> String {
-    let since = day(history, observation.applied_at);
+    let since = dates::day(observation.applied_at, &history.query.zone);
     let heading = format!("Applied on {since}: {}", observation.name);
     let mut text = terminal::heading(&heading, width);
     let Some(after) = &observation.since else {

@@ -9,13 +9,13 @@ use cursor_usage::templates::short_percent;
 use cursor_usage::units::text::{counted, printable};
 
 use super::gauges::{self, Gauge};
-use super::{COLUMN, advice, fact, title, width};
+use super::{COLUMN, advice, blocked, fact, title, width};
 use crate::analysis::budgets::Budgets;
 use crate::analysis::home::{AccountLimits, Chats, ClaudeUse};
 use crate::sys::paths::short_path;
 use crate::sys::times;
 use crate::views::costs::amounts::Cost;
-use crate::views::costs::captions::capitalized;
+use crate::views::costs::words::capitalized;
 use crate::views::terminal::{Cut, DIM, shorten};
 
 const NO_LIMITS: &str = "None seen. A subscription reports them to our status line.";
@@ -27,8 +27,9 @@ pub fn render(env: &Environment, claude: &ClaudeUse, budgets: &Budgets) -> Vec<S
         Some(today) => format!("{} today, at list prices", Cost::of(&today.total).text()),
         None => "today's cost is unknown".into(),
     };
+    let blocked = blocked(budgets, Host::Claude, width).unwrap_or_default();
     let budgets = Vec::from_iter(gauges::of_budgets(budgets, Host::Claude));
-    let budgets = gauges::render(&budgets, width);
+    let budgets = gauges::render(&budgets, width) + &blocked;
     let today = claude.today.as_ref();
     let today = today.map(|today| chats("Today", today, width));
 

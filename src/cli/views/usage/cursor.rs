@@ -12,14 +12,15 @@ use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::printable;
 use jiff::Timestamp;
 
-use super::gauges::{self, Gauge, brief};
-use super::{advice, fact, title, width};
+use super::gauges::{self, Gauge};
+use super::{advice, blocked, fact, title, width};
 use crate::analysis::budgets::Budgets;
 use crate::analysis::home::Curve;
 use crate::sys::times;
 use crate::views::chart;
-use crate::views::costs::captions::capitalized;
-use crate::views::terminal::{ACCENT, WARN, wrap};
+use crate::views::costs::amounts::brief;
+use crate::views::costs::words::capitalized;
+use crate::views::terminal::{ACCENT, WARN, styled, wrap};
 
 /// Its paragraphs, of which some may be empty.
 pub fn render(
@@ -32,6 +33,7 @@ pub fn render(
         return Vec::new();
     };
     let width = width(env);
+    let blocked = blocked(budgets, Host::Cursor, width);
     let budgets = Vec::from_iter(gauges::of_budgets(budgets, Host::Cursor));
     let meters = figures(env, situation, reading) + &gauges::render(&budgets, width);
     let chart = curve.map(|curve| chart::render(curve, width));
@@ -46,10 +48,10 @@ pub fn render(
     if let Some(team) = team(reading.on_demand) {
         facts += &fact("Team", &team, width);
     }
-    facts += &advice(situation, width);
+    facts += &blocked.unwrap_or_else(|| advice(situation, width));
 
-    let styled = |text: &String| format!("{WARN}{}{WARN:#}\n", wrap(text, 2, width).trim_end());
-    let warnings = warnings(situation, reading).iter().map(styled).collect();
+    let paragraph = |text: &String| styled(WARN, &wrap(text, 2, width));
+    let warnings = warnings(situation, reading).iter().map(paragraph).collect();
     vec![meters, chart.unwrap_or_default(), facts, warnings]
 }
 

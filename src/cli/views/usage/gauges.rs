@@ -4,10 +4,10 @@ use anstyle::Style;
 use cursor_usage::hosts::Host;
 use cursor_usage::settings::budget::{Level, Span};
 use cursor_usage::templates::short_percent;
-use cursor_usage::units::money::Usd;
 
 use super::{COLUMN, fact};
 use crate::analysis::budgets::{Budgets, Checked};
+use crate::views::costs::amounts::brief;
 use crate::views::terminal::{self, BOLD, DIM, WARN, urgency, wrap};
 
 /// The columns that a percent takes, with the gaps on both sides.
@@ -121,9 +121,4 @@ fn of_budget(checked: &Checked, is_snoozed: bool) -> Gauge {
     };
     let detail = format!("{at_least}{} of {limit}", brief(status.spent_usd));
     Gauge::new("Budget", Some(status.utilization_pct.0), detail)
-}
-
-/// Dollars, without the cents if there are none.
-pub fn brief(amount: Usd) -> String {
-    amount.to_string().trim_end_matches(".00").into()
 }

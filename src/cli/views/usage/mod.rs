@@ -5,12 +5,15 @@ mod cursor;
 mod gauges;
 
 use cursor_usage::advice::{Advice, Stance};
+use cursor_usage::hosts::Host;
+use cursor_usage::settings::budget::{Level, Span};
 use cursor_usage::state::situation::Situation;
 use cursor_usage::sys::environment::Environment;
 
 pub use self::claude::label;
 pub use self::cursor::figures;
-use super::terminal::{self, BOLD, DIM, GOOD, labelled, wrap};
+use super::terminal::{self, BOLD, DIM, GOOD, labelled, styled, wrap};
+use crate::analysis::budgets::{Budgets, Checked};
 use crate::analysis::home::Home;
 use crate::analysis::optimize::Suggestion;
 
@@ -54,7 +57,7 @@ fn title(name: &str, remark: &str, width: usize) -> String {
         return line;
     }
     let remark = wrap(remark, 0, width);
-    terminal::heading(name, width) + &format!("{DIM}{}{DIM:#}\n", remark.trim_end())
+    terminal::heading(name, width) + &styled(DIM, &remark)
 }
 
 fn fact(label: &str, text: &str, width: usize) -> String {
@@ -72,15 +75,28 @@ fn advice(situation: &Situation, width: usize) -> String {
     fact("Advice", &format!("{stance}: {}.", advice.reason), width)
 }
 
+/// Says so while a spent budget refuses every prompt in this host.
+fn blocked(budgets: &Budgets, host: Host, width: usize) -> Option<String> {
+    let blocks_every_chat = |checked: &Checked| {
+        let budget = checked.budget;
+        let covers_all_use = match budget.period {
+            Span::Day | Span::Week | Span::Month => true,
+            Span::Session | Span::Cycle => false,
+        };
+        let is_spent = checked.level() == Level::HardStop;
+        budget.source == host && budget.enforce && covers_all_use && is_spent
+    };
+    if budgets.snoozed_until.is_some() || !budgets.each.iter().any(blocks_every_chat) {
+        return None;
+    }
+    let text = "A budget is spent, so prompts are refused. To go on, raise it or run \
+                `cursor-usage budget snooze 1h`.";
+    Some(fact("Blocked", text, width))
+}
+
 fn suggestion(best: &Suggestion, width: usize) -> String {
-    let how = wrap(
-        "`cursor-usage optimize` says how, and what it costs you.",
-        2,
-        width,
-    );
-    format!(
-        "{BOLD}{GOOD}Spend less{GOOD:#}{BOLD:#}\n{}{DIM}{}{DIM:#}\n",
-        wrap(&best.sentence(), 2, width),
-        how.trim_end()
-    )
+    let how = "`cursor-usage optimize` says how, and what it costs you.";
+    styled(GOOD.bold(), "Spend less")
+        + &wrap(&best.sentence(), 2, width)
+        + &styled(DIM, &wrap(how, 2, width))
 }

@@ -6,18 +6,17 @@ use anstyle::Style;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::abbreviated;
 
-use super::words::day_and_time;
 use crate::analysis::history::History;
 use crate::analysis::why::Point;
 use crate::views::costs::amounts::amount;
-use crate::views::terminal::{ACCENT, DIM, WARN};
+use crate::views::costs::words::day_and_time;
+use crate::views::terminal::{self, ACCENT, DIM, WARN, styled};
 
 /// The columns left of the bars.
 const AXIS: usize = 10;
 const CONTEXT_ROWS: usize = 5;
 const COST_ROWS: usize = 3;
 const WIDEST_BAR: usize = 4;
-const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const COMPACTION: char = 'c';
 const PAUSE: char = 'p';
 
@@ -73,7 +72,7 @@ pub fn render(history: &History, points: &[Point], width: usize) -> String {
             footer += &format!("{:AXIS$}{mark} {meaning}\n", "");
         }
     }
-    format!("{panels}{DIM}{}{DIM:#}\n", footer.trim_end())
+    panels + &styled(DIM, &footer)
 }
 
 /// The piece of the axis under one bar.
@@ -109,7 +108,7 @@ impl Panel {
         for row in (0..self.rows).rev() {
             let block = |value: &f64| {
                 let eighths = (value / top * (8 * self.rows) as f64).ceil() as usize;
-                let block = BLOCKS[eighths.saturating_sub(8 * row).min(8)];
+                let block = terminal::block(eighths.saturating_sub(8 * row));
                 block.to_string().repeat(bar_width)
             };
             let blocks: String = self.values.iter().map(block).collect();

@@ -4,15 +4,14 @@ use cursor_usage::state::reading::model_name;
 use cursor_usage::units::text::{abbreviated, counted};
 
 use super::shares::{Row, shares};
-use super::words::{cost, day_and_time, indented, styled};
 use super::{Screen, chart};
 use crate::analysis::why::{Explanation, MOST_SHOWN, Story, Turn};
-use crate::cost::UNATTRIBUTED;
+use crate::cost::{UNATTRIBUTED, folder_name};
 use crate::sys::times;
 use crate::views::costs::amounts::amount;
-use crate::views::costs::names::folder_name;
+use crate::views::costs::words::{cost, day_and_time};
 use crate::views::table::{Column, Cut};
-use crate::views::terminal::{self, BOLD, DIM, wrap};
+use crate::views::terminal::{self, BOLD, DIM, indented, styled, wrap};
 
 /// The lines of a list. The rest are counted.
 const MOST_LINES: usize = 5;

@@ -15,29 +15,25 @@ pub fn why(env: &Environment, history: &History, chat: &str) -> String {
 pub fn optimize(env: &Environment, history: &History, scope: Scope) -> String {
     let query = &history.query;
     let mut words = vec!["optimize".to_owned()];
-    let mut option = |name: &str, value: String| words.extend([name.to_owned(), value]);
+    let mut options = Vec::new();
+    match (scope, query.period()) {
+        (Scope::Last30Days, _) if query.is_local() => {}
+        (Scope::Last30Days, _) => words.push("30d".into()),
+        (Scope::Period | Scope::Chat, Some(when)) => words.push(when.to_string()),
+        (Scope::Period | Scope::Chat, None) => {
+            options.push(("--since", query.since.map(|when| when.to_string())));
+            options.push(("--until", query.until.map(|when| when.to_string())));
+        }
+    }
     for project in &query.projects {
-        option("--project", project.clone());
+        options.push(("--project", Some(project.clone())));
     }
-    let filters = [
-        ("--branch", &query.branch),
-        ("--model", &query.model),
-        ("--chat", &query.chat),
-    ];
-    for (name, value) in filters {
-        value.iter().for_each(|value| option(name, value.clone()));
-    }
-    match (scope, query.since, query.until) {
-        (Scope::Last30Days, ..) if query.is_local() => {}
-        (Scope::Last30Days, ..) => words.insert(1, "30d".into()),
-        (_, Some(since), Some(until)) if since == until => words.insert(1, since.to_string()),
-        (_, since, until) => {
-            since
-                .iter()
-                .for_each(|when| option("--since", when.to_string()));
-            until
-                .iter()
-                .for_each(|when| option("--until", when.to_string()));
+    options.push(("--branch", query.branch.clone()));
+    options.push(("--model", query.model.clone()));
+    options.push(("--chat", query.chat.clone()));
+    for (name, value) in options {
+        if let Some(value) = value {
+            words.extend([name.into(), value]);
         }
     }
     command(env, history, words)

@@ -5,15 +5,15 @@ mod chat;
 mod commands;
 mod period;
 mod shares;
-pub mod words;
 
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::text::printable;
 
-use self::words::styled;
-use super::terminal::{self, ACCENT, BOLD, DIM, wrap};
+use super::costs::words;
+use super::terminal::{self, ACCENT, BOLD, DIM, styled, wrap};
 use crate::analysis::history::History;
+use crate::analysis::optimize::Spent;
 use crate::analysis::why::{CauseKind, Explanation, Why};
 
 /// A cause below this percent of the cost is left to the JSON.
@@ -49,6 +49,7 @@ pub fn render(env: &Environment, history: &History, why: &Why) -> String {
         );
         parts.push(wrap(&text, 0, screen.width));
     }
+    parts.extend(screen.together());
     parts.push(screen.next_steps());
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
@@ -81,6 +82,19 @@ impl Screen<'_> {
             text += &wrap(&note, 0, self.width);
         }
         text
+    }
+
+    /// The sum of the hosts, if there are several.
+    fn together(&self) -> Option<String> {
+        if self.why.sources.len() < 2 {
+            return None;
+        }
+        let mut total = Spent::default();
+        for source in &self.why.sources {
+            total += source.spent;
+        }
+        let line = format!("Together: {}", words::cost(&total));
+        Some(terminal::heading(&line, self.width))
     }
 
     fn next_steps(&self) -> String {

@@ -1,18 +1,20 @@
 //! One host's period: its cost beside the usual, and the chats that made it up.
 
+use std::cmp::Reverse;
+
 use cursor_usage::state::reading::model_name;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::{Figure, abbreviated, counted, grouped};
 
 use super::Screen;
 use super::shares::{Row, shares};
-use super::words::{self, cost, indented};
 use crate::analysis::optimize::scaled;
 use crate::analysis::why::{ChatCost, Explanation};
-use crate::cost::UNATTRIBUTED;
-use crate::views::costs::names::{ShortIds, folder_name};
+use crate::cost::{UNATTRIBUTED, folder_name};
+use crate::views::costs::names::ShortIds;
+use crate::views::costs::words::{self, cost};
 use crate::views::table::{Column, Cut, Table};
-use crate::views::terminal::{self, wrap};
+use crate::views::terminal::{self, indented, wrap};
 
 impl Screen<'_> {
     pub(super) fn period(&self, source: &Explanation) -> Vec<String> {
@@ -139,7 +141,8 @@ impl Screen<'_> {
         let periods = self.why.sources.iter().filter(|s| s.story.is_none());
         let chats = periods.flat_map(|source| &source.chats);
         let named = chats.filter(|chat| chat.key != UNATTRIBUTED);
-        let top = named.max_by_key(|chat| chat.spent.size())?;
+        // Of equal chats this takes the first, as the table does.
+        let top = named.min_by_key(|chat| Reverse(chat.spent.size()))?;
         Some(ShortIds::among(&self.history.entries).of(&top.key))
     }
 }

@@ -3,9 +3,9 @@
 use anstyle::Style;
 use cursor_usage::units::text::{Figure, grouped};
 
-use super::words::cost;
 use crate::analysis::optimize::Spent;
 use crate::analysis::why::MOST_SHOWN;
+use crate::views::costs::words::cost;
 use crate::views::table::{Column, Table};
 use crate::views::terminal::DIM;
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::extent;
 use crate::analysis::reports::Step;
 use crate::analysis::reports::timeline::{Slot, Timeline};
-use crate::views::costs::amounts::amount;
+use crate::views::costs::amounts::{amount, brief};
 
 /// How many columns get a label under them.
 const TICKS: usize = 4;
@@ -36,7 +36,7 @@ pub fn of(timeline: &Timeline) -> Option<Value> {
         })
     };
     let left_out = timeline.left_out;
-    let scale = [top, top / 2.0, 0.0].map(scale_mark);
+    let scale = [top, top / 2.0, 0.0].map(Usd::from_dollars).map(brief);
     Some(json!({
         "step": timeline.step.to_string(),
         "scale": scale,
@@ -55,11 +55,6 @@ fn parts(slot: &Slot, top_dollars: f64) -> Vec<Value> {
         }
     }
     parts
-}
-
-fn scale_mark(dollars: f64) -> String {
-    let text = Usd::from_dollars(dollars).to_string();
-    text.trim_end_matches(".00").to_owned()
 }
 
 /// The least round number that is no smaller, and whose half is round too.

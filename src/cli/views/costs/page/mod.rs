@@ -17,11 +17,13 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 
-use super::{captions, names};
+use super::captions;
 use crate::analysis::budgets::Budgets;
 use crate::analysis::history::History;
 use crate::analysis::optimize::{Suggestion, Suggestions};
 use crate::analysis::reports::{Grouping, Report};
+use crate::cost::folder_name;
+use crate::views::costs::words::capitalized;
 
 /// What a page shows beside the history. `None` leaves that part out.
 #[derive(Default)]
@@ -48,13 +50,13 @@ pub fn render(
     let limits = extras.budgets.as_ref().map(cards);
     let best = extras.suggestions.as_ref().and_then(Suggestions::best);
     let made = query.zone.to_datetime(env.now);
-    let dates = captions::dates(history).unwrap_or("all history".into());
+    let period = captions::dates(history).unwrap_or("all history".into());
     fill(json!({
         "version": VERSION,
         "made": made.strftime("%b %-d, %Y at %H:%M").to_string(),
         "zone": query.zone_name(),
-        "dates": captions::capitalized(&dates),
-        "filters": captions::filters(history, |path| names::folder_name(path).into()),
+        "dates": capitalized(&period),
+        "filters": captions::filters(history, |path| folder_name(path).into()),
         "warnings": warnings(history, extras),
         "limits": limits,
         "together": captions::grand_total(&report),

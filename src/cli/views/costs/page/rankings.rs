@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use super::extent;
 use crate::analysis::history::History;
 use crate::analysis::reports::{Grouping, Report, Row, Subtotal};
-use crate::cost::{UNATTRIBUTED, UNKNOWN};
+use crate::cost::{UNATTRIBUTED, UNKNOWN, folder_name};
 use crate::views::costs::amounts::{Cost, Measure};
-use crate::views::costs::names::{self, ShortIds, folder_name};
+use crate::views::costs::dates;
+use crate::views::costs::names::{self, ShortIds};
 
 /// The rows of a list on a page that is about everything.
 const FEW: usize = 6;
@@ -89,8 +90,9 @@ impl<'a> Rankings<'a> {
             }
             label.about.push(counted(row.summary.figures.calls, "call"));
             if let Some(time) = chat.started {
-                let time = history.query.zone.to_datetime(time);
-                label.about.push(time.strftime("%b %-d, %H:%M").to_string());
+                label
+                    .about
+                    .push(dates::day_and_time(time, &history.query.zone));
             }
         }
         label

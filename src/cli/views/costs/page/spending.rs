@@ -16,6 +16,7 @@ use crate::analysis::reports::timeline::Timeline;
 use crate::cost::{Entry, Figures, ModelShare, Summary};
 use crate::views::costs::amounts::{self, Cost, Measure};
 use crate::views::costs::captions;
+use crate::views::costs::dates;
 
 /// Models with a colour of their own.
 const COLOURS: usize = 6;
@@ -78,7 +79,7 @@ fn largest_models(summary: &Summary) -> Vec<&ModelShare> {
 /// The days of the first and the last entry.
 fn dates(entries: &[Entry], zone: &TimeZone) -> Option<String> {
     let times = || entries.iter().filter_map(|entry| entry.time);
-    let day = |time| zone.to_datetime(time).strftime("%b %-d, %Y").to_string();
+    let day = |time| dates::day_and_year(time, zone);
     let first = day(times().min()?);
     let last = day(times().max()?);
     if first == last {

@@ -4,8 +4,9 @@ use cursor_usage::sys::environment::Environment;
 
 use crate::analysis::history::History;
 use crate::analysis::reports::{Grouping, Row};
-use crate::views::costs::captions::capitalized;
+use crate::cost::folder_name;
 use crate::views::costs::names::{self, ShortIds};
+use crate::views::costs::words::capitalized;
 use crate::views::table::{Column, Cut};
 
 /// What follows the name of a chat.
@@ -84,7 +85,7 @@ impl<'a> LabelColumns<'a> {
         let title = chat.title_or_prompt.as_deref().unwrap_or_default();
         let zone = &self.history.query.zone;
         let detail = |detail: &Detail| match detail {
-            Detail::Project => names::folder_name(&chat.project).into(),
+            Detail::Project => folder_name(&chat.project).into(),
             Detail::Branch => chat.branch.clone().unwrap_or_default(),
             Detail::Started => match chat.started {
                 Some(time) => zone.to_datetime(time).date().to_string(),

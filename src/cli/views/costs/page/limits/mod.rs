@@ -17,9 +17,10 @@ use super::extent;
 use crate::analysis::budgets::{Budgets, Checked};
 use crate::analysis::history::History;
 use crate::analysis::home::{Curve, Point};
+use crate::cost::folder_name;
 use crate::sys::times;
 use crate::views;
-use crate::views::costs::names::folder_name;
+use crate::views::costs::dates;
 
 /// It sees the value of `cards` as `limits`.
 pub const TEMPLATE: &str = include_str!("cards.html.j2");
@@ -52,7 +53,7 @@ fn plan(env: &Environment, cache: &Cache, zone: &TimeZone) -> Option<Value> {
     let x = |elapsed: f64| extent(100.0 * elapsed);
     let y = |pct: f64| extent(100.0 - 100.0 * pct / top);
     let place = |point: &Point| format!("{},{}", x(point.elapsed), y(point.pct));
-    let day = |moment: Timestamp| zone.to_datetime(moment).strftime("%b %-d").to_string();
+    let day = |moment: Timestamp| dates::day(moment, zone);
     let is_fresh = within(reading.fetched_at, env.now, FRESH_FOR);
     Some(json!({
         "is_named": forecast.meter == Meter::Named,
@@ -130,7 +131,7 @@ fn claude_accounts(env: &Environment, zone: &TimeZone) -> Vec<Value> {
 }
 
 fn claude_limit(forecast: &Forecast, zone: &TimeZone) -> Value {
-    let time = |at: Timestamp| zone.to_datetime(at).strftime("%b %-d, %H:%M").to_string();
+    let time = |at: Timestamp| dates::day_and_time(at, zone);
     // These are the style sheet's names for its three colours.
     let level = match forecast.used_pct {
         90.0.. => "CRITICAL",
@@ -157,12 +158,12 @@ fn budgets(budgets: &Budgets, only: Option<Host>) -> Vec<Value> {
             .spend
             .as_ref()
             .is_ok_and(|spend| !spend.unpriced_models.is_empty());
-        let standing = checked.status().map(|standing| {
+        let status = checked.status().map(|status| {
             json!({
-                "spent": format!("{}{}", if unpriced { "≥" } else { "" }, standing.spent_usd),
-                "pct": short_percent(standing.utilization_pct.0),
-                "width": extent(standing.utilization_pct.0),
-                "level": standing.level.key(),
+                "spent": format!("{}{}", if unpriced { "≥" } else { "" }, status.spent_usd),
+                "pct": short_percent(status.utilization_pct.0),
+                "width": extent(status.utilization_pct.0),
+                "level": status.level.key(),
             })
         });
         json!({
@@ -170,7 +171,7 @@ fn budgets(budgets: &Budgets, only: Option<Host>) -> Vec<Value> {
             "limit": checked.budget.usd.to_string(),
             "enforced": checked.budget.enforce,
             "snoozed": budgets.snoozed_until.is_some(),
-            "standing": standing,
+            "status": status,
             "action": checked.action(),
         })
     };

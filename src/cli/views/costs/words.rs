@@ -1,16 +1,18 @@
-//! The phrases that the screens of `why` and `optimize` share.
+//! The phrases that several screens share.
 
-use anstyle::Style;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::text::grouped;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
+use super::amounts::Cost;
+use super::captions;
+use super::dates;
 use crate::analysis::history::History;
 use crate::analysis::optimize::Spent;
+use crate::cost::folder_name;
 use crate::sys::when::{Days, When};
-use crate::views::costs::amounts::Cost;
 
 /// The cost, marked if it is an estimate or only a part.
 pub fn cost(spent: &Spent) -> String {
@@ -43,24 +45,24 @@ pub fn unpriced_note(spent: &Spent) -> Option<String> {
 
 /// The history's period and filters, to follow "for" or a comma: `yesterday (project shop)`.
 pub fn period(env: &Environment, history: &History) -> String {
-    let query = &history.query;
-    let mut filters = Vec::from_iter(query.projects.iter().map(|p| format!("project {p}")));
-    filters.extend(query.branch.iter().map(|name| format!("branch {name}")));
-    filters.extend(query.model.iter().map(|name| format!("model {name}")));
-    filters.extend(query.chat.iter().map(|id| format!("chat {id}")));
-    let dates = dates(env, history);
-    if filters.is_empty() {
-        dates
-    } else {
-        format!("{dates} ({})", filters.join(", "))
+    let dates = period_name(env, history);
+    match captions::filters(history, |path| folder_name(path).into()) {
+        Some(filters) => format!("{dates} ({filters})"),
+        None => dates,
     }
 }
 
-fn dates(env: &Environment, history: &History) -> String {
+fn period_name(env: &Environment, history: &History) -> String {
     let query = &history.query;
     let zone = &query.zone;
     match query.period() {
-        Some(When::Window) => return window(history),
+        Some(When::Window) => {
+            let ends = [history.range.start, history.range.end]
+                .into_iter()
+                .flatten();
+            let ends = Vec::from_iter(ends.map(|moment| dates::time(moment, zone)));
+            return format!("the window of {}", ends.join(" to "));
+        }
         Some(When::Cycle) => return "this cycle".into(),
         Some(When::Days(Days::Latest(count @ 2..))) => return format!("the last {count} days"),
         Some(When::Days(Days::Month(first))) => return first.strftime("%B %Y").to_string(),
@@ -82,36 +84,18 @@ fn dates(env: &Environment, history: &History) -> String {
     }
 }
 
-fn window(history: &History) -> String {
-    let hour = |moment| formatted(history, moment, "%H:%M");
-    let range = history.range;
-    format!("the window of {} to {}", hour(range.start), hour(range.end))
-}
-
-pub fn day(history: &History, moment: Timestamp) -> String {
-    formatted(history, Some(moment), "%b %-d")
-}
-
+/// `Mar 20 08:03`, for a call that may have no time.
 pub fn day_and_time(history: &History, moment: Option<Timestamp>) -> String {
-    formatted(history, moment, "%b %-d %H:%M")
+    match moment {
+        Some(moment) => dates::day_and_time(moment, &history.query.zone),
+        None => "undated".into(),
+    }
 }
 
-/// In the time zone of the query, which `--timezone` may have chosen.
-fn formatted(history: &History, moment: Option<Timestamp>, format: &str) -> String {
-    let Some(moment) = moment else {
-        return "undated".into();
-    };
-    let local = history.query.zone.to_datetime(moment);
-    local.strftime(format).to_string()
-}
-
-/// Whole lines in one style.
-pub fn styled(style: Style, lines: &str) -> String {
-    format!("{style}{}{style:#}\n", lines.trim_end())
-}
-
-pub fn indented(lines: &str) -> String {
-    lines.lines().map(|line| format!("  {line}\n")).collect()
+pub fn capitalized(word: &str) -> String {
+    let mut letters = word.chars();
+    let first = letters.next().map(|letter| letter.to_ascii_uppercase());
+    first.into_iter().chain(letters).collect()
 }
 
 /// What one period of this length is called.
