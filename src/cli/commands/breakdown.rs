@@ -48,7 +48,7 @@ impl Breakdown {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// For someone who has no Cursor, and so no billing cycle.
+    /// For someone who has no Cursor.
     fn this_month_by_model(&self, env: &Environment) -> Result<()> {
         let query = Query::default().during(When::Days(Days::ThisMonth));
         let history = filters::load(env, query)?;

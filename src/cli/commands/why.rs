@@ -38,7 +38,7 @@ impl Why {
             None => self.filters.query(None)?,
             Some(subject) => query_about(subject, self.filters)?,
         };
-        let history = filters::load(env, why::with_defaults(query))?;
+        let history = filters::load(env, why::with_defaults(env, query))?;
         let mut why = why::explain(env, &history)?;
         if self.json {
             why.read_titles(env, &history, usize::MAX);

@@ -37,7 +37,7 @@ pub fn report(call: &ToolCall) -> Result<Reply> {
     let by: Option<Grouping> = call.arguments.parse("by")?;
     if call.arguments.is_on("why") {
         ensure!(by.is_none(), "give either `by` or `why`, not both");
-        let history = load(env, why::with_defaults(query))?;
+        let history = load(env, why::with_defaults(env, query))?;
         return Ok(with_warnings(
             why::explain(env, &history)?.compact(),
             &history,

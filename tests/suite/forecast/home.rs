@@ -176,3 +176,22 @@ fn why_adds_up_both_hosts() {
         &[&format!("Together: ${total:.2}")],
     );
 }
+
+#[test]
+fn without_cursor_a_cycle_is_this_month() {
+    let home = only_claude_code();
+    for command in ["report", "why", "optimize"] {
+        let [cycle, month] = ["cycle", "this-month"].map(|when| home.run(&[command, when]).ok());
+        assert_eq!(cycle, month);
+    }
+}
+
+#[test]
+fn a_few_calls_are_no_ground_to_suggest_a_cheaper_model() {
+    let home = Home::new();
+    claude_chat(&home, "few", "A short chat", 28, 0);
+    claude_chat(&home, "more", "Another", 28, 0);
+    claude_chat(&home, "again", "A third", 28, 0);
+    assert_has(&home.run(&["optimize"]).ok(), &["1. Use the next cheaper"]);
+    assert!(!home.run(&[]).ok().contains("Spend less"));
+}

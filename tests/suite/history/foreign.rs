@@ -198,3 +198,13 @@ fn an_export_whose_seconds_a_spreadsheet_dropped_counts_once_beside_its_original
     home.write("b.csv", export.replace(":00.000Z", ""));
     assert_eq!(total(&home, "--from a.csv --from b.csv"), 4.75);
 }
+
+#[test]
+fn what_went_on_a_users_own_key_is_not_what_cursor_debited() {
+    let home = Home::new();
+    let export = export("Cost", ["0.50", "4.00", "0.25"]);
+    home.write("a.csv", export.replace("On-Demand", "User API Key"));
+    let report = report(&home, "--from a.csv");
+    assert_eq!(report["totals"]["cost_usd"], 0.75);
+    assert_has(&report["warnings"].to_string(), &["$4.00", "own API keys"]);
+}

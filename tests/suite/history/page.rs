@@ -34,6 +34,10 @@ fn a_clients_page_shows_nothing_of_other_projects_the_plan_or_budgets() {
 #[test]
 fn the_page_ends_with_the_best_suggestion() {
     let home = two_clients();
+    for number in 0..100 {
+        let chat = &format!("chat-{number}");
+        Work { chat, ..WORK }.add_to(&home);
+    }
     let best = &home.run(&["optimize", "2026-12", "--json"]).json()["suggestions"][0];
     let page = body(&home, "2026-12");
     let (_, ending) = page.split_once("Spend less").unwrap();

@@ -69,7 +69,7 @@ fn the_window_starts_on_the_second() {
     let window = report(&home, "window");
     assert_eq!(window["totals"]["cost_usd"], 18);
     assert_eq!(window["start"], start.to_string());
-    let heading = start.strftime("from %Y-%m-%d %H:%M up to").to_string();
+    let heading = start.strftime("from %Y-%m-%d %H:%M to").to_string();
     assert_has(&run(&home, "window").ok(), &[&heading]);
 }
 

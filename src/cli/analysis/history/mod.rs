@@ -66,6 +66,7 @@ impl History {
         query: Query,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Self> {
+        let query = query.fitted_to_hosts(env);
         let opened = if query.is_local() {
             local::open(env, &query, progress)
         } else {

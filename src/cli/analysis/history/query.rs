@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use cursor_usage::hosts::Host;
+use cursor_usage::sys::environment::Environment;
 use jiff::tz::TimeZone;
 
-use crate::sys::when::When;
+use crate::refresh::hosts;
+use crate::sys::when::{Days, When};
 
 /// `Query::default()` is every call of each host in use.
 #[derive(Clone)]
@@ -61,6 +63,22 @@ impl Query {
             until: Some(when),
             ..self
         }
+    }
+
+    /// Someone without Cursor has no billing cycle, so `cycle` is this month.
+    pub fn fitted_to_hosts(mut self, env: &Environment) -> Self {
+        let means_cursor = || match self.source {
+            Some(Host::Cursor) => true,
+            Some(Host::Claude) | None => hosts::to_show(env, Host::Cursor).contains(&Host::Cursor),
+        };
+        if [self.since, self.until].contains(&Some(When::Cycle)) && !means_cursor() {
+            for end in [&mut self.since, &mut self.until] {
+                if *end == Some(When::Cycle) {
+                    *end = Some(When::Days(Days::ThisMonth));
+                }
+            }
+        }
+        self
     }
 
     pub fn wants(&self, host: Host) -> bool {

@@ -62,7 +62,7 @@ impl Home {
         let mut suggestion = None;
         if let Some(history) = &history {
             warnings.extend_from_slice(&history.skipped.warnings);
-            suggestion = optimize::suggest(env, history)?.best().cloned();
+            suggestion = optimize::suggest(env, history)?.best();
         }
         let mut claude = None;
         if hosts.contains(&Host::Claude) {

@@ -139,10 +139,26 @@ impl Suggestions {
     }
 
     /// The one to show where there is room for one. A cheaper model is nearly always the largest
-    /// saving, and it is only arithmetic, so any other suggestion goes before it.
-    pub fn best(&self) -> Option<&Suggestion> {
-        let measured = self.suggestions.iter().find(|s| s.name != Lever::Model);
-        measured.or(self.suggestions.first())
+    /// saving, and it is only arithmetic. So any other suggestion goes before it, and a few calls
+    /// are not enough for it.
+    pub fn best(&self) -> Option<Suggestion> {
+        let is_sound = |s: &&Suggestion| s.name != Lever::Model || self.has_enough_of(s.source);
+        let mut sound = self.suggestions.iter().filter(is_sound);
+        let largest = sound.next()?;
+        if largest.name == Lever::Model
+            && let Some(next) = sound.next()
+        {
+            return Some(Suggestion {
+                is_below_cheaper_model: true,
+                ..next.clone()
+            });
+        }
+        Some(largest.clone())
+    }
+
+    fn has_enough_of(&self, source: Host) -> bool {
+        let mut reviews = self.sources.iter();
+        reviews.any(|review| review.source == source && review.enough_history)
     }
 
     /// For an agent, which pays for every token on each later step.

@@ -77,6 +77,9 @@ pub struct Suggestion {
     pub step: String,
     #[serde(skip)]
     pub scope: Scope,
+    /// It is shown as the best, although `optimize` lists a cheaper model first.
+    #[serde(skip)]
+    pub is_below_cheaper_model: bool,
 }
 
 impl Scope {
@@ -140,6 +143,7 @@ impl Suggestion {
             method: proposal.method,
             step: proposal.step,
             scope,
+            is_below_cheaper_model: false,
         }
     }
 
@@ -159,6 +163,13 @@ impl Suggestion {
             Scope::Period => "over this period",
             Scope::Chat => "for this chat",
         };
-        format!("{change}: that would have {effect} {scope}.")
+        let remark = if self.is_below_cheaper_model {
+            " A cheaper model might save more."
+        } else if self.name == Lever::Model {
+            " This assumes that it needs no more tokens."
+        } else {
+            ""
+        };
+        format!("{change}: that would have {effect} {scope}.{remark}")
     }
 }

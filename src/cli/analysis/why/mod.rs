@@ -96,7 +96,8 @@ pub struct ModelCost {
 
 /// Fills in what the user left open: today, unless a chat is named, and the host of a window or
 /// a cycle.
-pub fn with_defaults(query: Query) -> Query {
+pub fn with_defaults(env: &Environment, query: Query) -> Query {
+    let query = query.fitted_to_hosts(env);
     let today = When::Days(Days::Today);
     let source = match query.since {
         Some(When::Window) => Some(Host::Claude),
@@ -162,7 +163,7 @@ pub fn explain(env: &Environment, history: &History) -> Result<Why> {
         titles: Titles::default(),
         sources,
         note: OVERLAP,
-        suggestion: suggestions.best().cloned(),
+        suggestion: suggestions.best(),
     };
     why.read_titles(env, history, MOST_SHOWN);
     Ok(why)

@@ -31,19 +31,33 @@ pub struct Export {
     pub warnings: Vec<String>,
 }
 
+#[derive(Default)]
+struct Rows {
+    calls: Vec<Call>,
+    /// The cost that a model's vendor bills to a user's own key. It is in no call.
+    on_own_keys: Usd,
+}
+
 pub fn read(path: &Path) -> Result<Export> {
     let name = path.to_string_lossy();
     let name = printable(&name);
     let bytes = std::fs::read(path).with_context(|| format!("could not read {name}"))?;
-    let calls = parse(&bytes).map_err(|error| anyhow!("could not use {name}: {error:#}"))?;
+    let parsed = parse(&bytes).map_err(|error| anyhow!("could not use {name}: {error:#}"));
+    let Rows { calls, on_own_keys } = parsed?;
     let mut warnings = Vec::new();
     if calls.is_empty() {
         warnings.push(format!("{name} lists no calls that were charged"));
     }
+    if on_own_keys > Usd::ZERO {
+        warnings.push(format!(
+            "the cost leaves out {on_own_keys} in {name} that went on users' own API keys, which \
+             Cursor does not bill"
+        ));
+    }
     Ok(Export { calls, warnings })
 }
 
-fn parse(bytes: &[u8]) -> Result<Vec<Call>> {
+fn parse(bytes: &[u8]) -> Result<Rows> {
     ensure!(
         !bytes.starts_with(b"PK\x03\x04"),
         "it is a workbook or an archive; save it as CSV"
@@ -75,9 +89,9 @@ fn parse(bytes: &[u8]) -> Result<Vec<Call>> {
 fn read_rows(
     columns: &Columns,
     records: impl Iterator<Item = csv::Result<StringRecord>>,
-) -> Result<Vec<Call>> {
+) -> Result<Rows> {
     let mut origins = Origins::default();
-    let mut calls = Vec::new();
+    let mut rows = Rows::default();
     for record in records {
         let record = record?;
         let line = record.position().map_or(0, csv::Position::line);
@@ -85,13 +99,19 @@ fn read_rows(
             columns,
             record: &record,
         };
-        if row.is_a_charged_call() {
-            let call = row.call(&mut origins);
-            calls.push(call.with_context(|| format!("line {line}"))?);
+        if !row.is_a_charged_call() {
+            continue;
         }
+        let call = row.call(&mut origins);
+        let mut call = call.with_context(|| format!("line {line}"))?;
+        if row.kind() == "userapikey" {
+            rows.on_own_keys += std::mem::take(&mut call.cost);
+            call.pricing = Pricing::Known;
+        }
+        rows.calls.push(call);
     }
-    calls.sort_by_key(|call| call.time);
-    Ok(calls)
+    rows.calls.sort_by_key(|call| call.time);
+    Ok(rows)
 }
 
 /// An export names no chats, so each user has one origin.
@@ -123,6 +143,11 @@ impl Line<'_> {
         place.and_then(|at| self.record.get(at)).unwrap_or_default()
     }
 
+    /// How the call is paid for, in lower-case letters only.
+    fn kind(&self) -> String {
+        cells::letters(self.text(Column::Kind))
+    }
+
     /// Reads a cell. An error quotes the cell and says how to go on.
     fn cell<T>(&self, column: Column, read: fn(&str) -> Result<T, &'static str>) -> Result<T> {
         let text = self.text(column);
@@ -142,7 +167,7 @@ impl Line<'_> {
         let is_dated = date.contains(|c: char| c.is_ascii_digit());
         let model = self.text(Column::Model);
         let is_call = (is_dated || !model.is_empty()) && !Columns::is_header(self.record);
-        let kind = cells::letters(self.text(Column::Kind));
+        let kind = self.kind();
         is_call && !kind.ends_with("notcharged") && !kind.ends_with("nocharge")
     }
 
@@ -153,7 +178,7 @@ impl Line<'_> {
             model if is_auto(model) => AUTO_MODEL.into(),
             model => printable(model).into(),
         };
-        let kind = cells::letters(self.text(Column::Kind));
+        let kind = self.kind();
         let mut call = Call {
             time: Some(self.cell(Column::Date, cells::time)?),
             max_mode: self.cell(Column::MaxMode, cells::switch)?,

@@ -22,7 +22,7 @@ use crate::views::costs::words::capitalized;
 /// An export can lack the cost of dozens of models. More than this many are only counted.
 const NAMED_MODELS: usize = 4;
 
-/// Such as `from 2026-12-01 up to 2026-12-31`. `None` for all time.
+/// Such as `from 2026-12-01 to 2026-12-31`. `None` for all time.
 pub fn dates(history: &History) -> Option<String> {
     let zone = &history.query.zone;
     let range = history.range;
@@ -36,9 +36,9 @@ pub fn dates(history: &History) -> Option<String> {
     let last = exact(range.end).or(range.last_day(zone).map(|day| day.to_string()));
     match (first, last) {
         (Some(first), Some(last)) if first == last => Some(format!("on {first}")),
-        (Some(first), Some(last)) => Some(format!("from {first} up to {last}")),
+        (Some(first), Some(last)) => Some(format!("from {first} to {last}")),
         (Some(first), None) => Some(format!("from {first}")),
-        (None, Some(last)) => Some(format!("up to {last}")),
+        (None, Some(last)) => Some(format!("up to and including {last}")),
         (None, None) => None,
     }
 }

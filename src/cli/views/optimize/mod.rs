@@ -24,6 +24,12 @@ pub fn render(
 ) -> String {
     let width = terminal::width(env).min(100);
     let period = period(env, history);
+    let way_out = if history.range.contains(Some(env.now)) {
+        "Name a longer period, as in `cursor-usage optimize 90d`, or come back after a few days of \
+         work."
+    } else {
+        "Name a longer period."
+    };
     let mut parts = Vec::new();
     for review in &found.sources {
         let spent = &review.spent;
@@ -33,13 +39,10 @@ pub fn render(
             None => format!("{}, {period}: {calls}", review.source),
         };
         parts.push(terminal::heading(&heading, width));
-        parts.extend(reviewed(review, &found.suggestions, width));
+        parts.extend(reviewed(review, &found.suggestions, way_out, width));
     }
     if found.sources.is_empty() {
-        let text = format!(
-            "There is too little history: no calls for {period}. Name a longer period, as in \
-             `cursor-usage optimize 90d`, or come back after a few days of work."
-        );
+        let text = format!("There is too little history: no calls for {period}. {way_out}");
         parts.push(wrap(&text, 0, width));
     }
     parts.extend(applied.iter().map(|o| observed::render(history, o, width)));
@@ -49,8 +52,13 @@ pub fn render(
     parts.join("\n")
 }
 
-/// The paragraphs for one host.
-fn reviewed(review: &Review, suggestions: &[Suggestion], width: usize) -> Vec<String> {
+/// The paragraphs for one host. `way_out` says what to do about too little history.
+fn reviewed(
+    review: &Review,
+    suggestions: &[Suggestion],
+    way_out: &str,
+    width: usize,
+) -> Vec<String> {
     if review.spent.cost_usd.is_none() {
         let text = "None of these calls has a cost, so no saving can be worked out.";
         return vec![wrap(text, 2, width)];
@@ -63,7 +71,7 @@ fn reviewed(review: &Review, suggestions: &[Suggestion], width: usize) -> Vec<St
     } else if review.enough_history {
         "Nothing is worth changing: no cautious saving reaches both $1 and 2%."
     } else {
-        "There is too little history to find a saving. Name a longer period, or come back later."
+        &format!("There is too little history to find a saving. {way_out}")
     };
 
     let mut rest = String::new();

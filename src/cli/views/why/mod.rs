@@ -126,7 +126,9 @@ fn remedy(cause: CauseKind, source: Host) -> &'static str {
     match cause {
         CauseKind::LongContext => "Use /clear between tasks, or /compact within one.",
         CauseKind::LongChats => "Open a new chat when the task changes.",
-        CauseKind::CacheRewrites => "Compact before a break, and keep to one model in a chat.",
+        CauseKind::CacheRewrites => {
+            "Compact before a break. Within a chat, keep the same model and tools."
+        }
         CauseKind::Subagents => "Ask for fewer, or give them a cheaper model.",
         CauseKind::Model => match source {
             Host::Claude => "Keep it for hard tasks, and switch back with /model.",

@@ -60,7 +60,7 @@ pub fn render(
         "warnings": warnings(history, extras),
         "limits": limits,
         "together": captions::grand_total(&report),
-        "suggestion": best.map(suggestion),
+        "suggestion": best.as_ref().map(suggestion),
         "sources": Vec::from_iter(sections),
     }))
 }
