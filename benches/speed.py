@@ -90,12 +90,18 @@ def budget_cases(user: User) -> dict[str, Timed]:
         chat.add_calls(1, datetime.now(UTC))
         return chat.event("PostToolBatch")
 
-    def first_step(round_: int) -> float:
-        """Only the first event of a turn has to start the worker."""
+    def end_turn() -> None:
         user.time([user.hook], chat.event("Stop"))
         while user.workers("--claude"):
             time.sleep(0.05)
-        return hook_run(user, claude_step, b"{}")(round_)
+
+    def first_step(round_: int) -> float:
+        """Only the first event of a turn has to start the worker."""
+        end_turn()
+        elapsed = hook_run(user, claude_step, b"{}")(round_)
+        # The empty program comes next, and must not share the cores with a worker.
+        end_turn()
+        return elapsed
 
     user.time([user.hook], claude_step(0))
     before_tool = event("preToolUse", "heard")
