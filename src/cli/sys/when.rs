@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use jiff::ToSpan;
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
 
 const FORMS: &str = "write a day (YYYY-MM-DD), a month (YYYY-MM), a count of days or weeks \
                      (7d, 2w), or one of today, yesterday, this-week, last-week, this-month, \
@@ -61,6 +62,17 @@ impl Days {
         }
     }
 
+    /// The midnight with which these days begin.
+    pub fn start(self, now: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
+        midnight(self.first(zone.to_datetime(now).date()), zone)
+    }
+
+    /// The midnight with which they end.
+    pub fn end(self, now: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
+        let last = self.last(zone.to_datetime(now).date());
+        midnight(last.tomorrow().ok()?, zone)
+    }
+
     pub fn last(self, today: Date) -> Date {
         let first = self.first(today);
         match self {
@@ -70,6 +82,11 @@ impl Days {
             Self::Month(_) | Self::ThisMonth | Self::LastMonth => first.last_of_month(),
         }
     }
+}
+
+/// The start of a day. `None` at the ends of the calendar.
+pub fn midnight(day: Date, zone: &TimeZone) -> Option<Timestamp> {
+    zone.to_timestamp(day.into()).ok()
 }
 
 /// The first day of the week that holds this day.

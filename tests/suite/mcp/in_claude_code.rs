@@ -43,7 +43,7 @@ fn get_usage_gives_the_limits_and_their_resets() {
     );
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 #[ignore = "needs Claude Code from npm"]
 fn our_sentences_reach_the_model() {
@@ -59,5 +59,5 @@ fn our_sentences_reach_the_model() {
     claude.prompt(&home, "Set a budget", &["--allowedTools", TOOL]);
     let requests = claude.take_requests();
     let last = requests.last().unwrap();
-    assert!(last.mentions("Only the user can loosen or clear it."));
+    assert!(last.mentions("Only the user can raise it"));
 }

@@ -1,7 +1,6 @@
 //! The MCP server, spoken to over its pipes.
 
 mod costs;
-#[cfg(target_os = "linux")]
 mod in_claude_code;
 
 use serde_json::json;

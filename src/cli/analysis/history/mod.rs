@@ -107,11 +107,14 @@ impl History {
             ledger.cover_only(&window.account);
             self.window = Some(window);
         }
-        if self.query.is_filtered() {
-            let everything = self.entries_in(TimeRange::ALL)?;
-            self.selection = Selection::of(env, &self.query, &everything)?;
-        }
         self.entries = self.sources.entries(self.range, &self.prices)?;
+        if self.query.is_filtered() {
+            let everything = match self.range {
+                TimeRange::ALL => &self.entries,
+                _ => &self.sources.entries(TimeRange::ALL, &self.prices)?,
+            };
+            self.selection = Selection::of(env, &self.query, everything)?;
+        }
         self.in_no_project = self.selection.cost_in_no_project(&self.entries);
         self.selection.keep_own(&mut self.entries);
         if !self.query.is_local() {

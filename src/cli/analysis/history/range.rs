@@ -94,12 +94,9 @@ fn period(env: &Environment, when: When, zone: &TimeZone) -> Result<Period> {
         When::Cycle => return cycle(env),
         When::Window => return Ok(Window::latest(env)?.period),
     };
-    let today = zone.to_datetime(env.now).date();
-    let midnight = |day: Date| zone.to_timestamp(day.into()).ok();
-    let day_after = days.last(today).tomorrow().ok();
     Ok(Period {
-        start: midnight(days.first(today)).unwrap_or(Timestamp::MIN),
-        end: day_after.and_then(midnight).unwrap_or(Timestamp::MAX),
+        start: days.start(env.now, zone).unwrap_or(Timestamp::MIN),
+        end: days.end(env.now, zone).unwrap_or(Timestamp::MAX),
     })
 }
 

@@ -52,7 +52,7 @@ pub struct Chat {
 
 impl ClaudeUse {
     pub fn load(env: &Environment, history: Option<&History>) -> Result<Self> {
-        let settings = settings::layers(env).checked()?;
+        let (settings, _) = settings::layers(env).settings();
         let mut folders = claude::config_folders(env);
         let is_one_of_several = folders.len() > 1;
         folders.retain(|folder| !Limits::last_seen(env, folder).is_empty());
@@ -87,9 +87,8 @@ impl ClaudeUse {
 
     /// Claude Code's entries from the first midnight of these days until now.
     pub fn entries_of(env: &Environment, history: &History, days: Days) -> Result<Vec<Entry>> {
-        let zone = &history.query.zone;
-        let first_day = days.first(zone.to_datetime(env.now).date());
-        entries_since(history, zone.to_timestamp(first_day.into())?)
+        let start = days.start(env.now, &history.query.zone);
+        entries_since(history, start.unwrap_or(Timestamp::MIN))
     }
 }
 

@@ -98,9 +98,7 @@ pub fn suggest(env: &Environment, history: &History) -> Result<Suggestions> {
 
 /// The start of the last 30 days.
 pub fn usual_start(env: &Environment, zone: &TimeZone) -> Option<Timestamp> {
-    let today = zone.to_datetime(env.now).date();
-    let first_day = Days::Latest(USUAL_DAYS).first(today);
-    zone.to_timestamp(first_day.into()).ok()
+    Days::Latest(USUAL_DAYS).start(env.now, zone)
 }
 
 /// Splits calls into those of each host. The history gives one host after the other.

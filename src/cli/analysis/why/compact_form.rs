@@ -1,6 +1,7 @@
 //! `why` for an agent, which pays for every token on each later step: the same keys as the JSON,
 //! with the first few of each list and amounts in whole cents.
 
+use cursor_usage::state::reading::model_name;
 use serde_json::{Value, json};
 
 use super::Why;
@@ -47,6 +48,10 @@ fn shorten(value: &mut Value) {
                 "unpriced_calls" => *value != 0,
                 key => !value.is_null() && !DROPPED.contains(&key),
             });
+            // The agent repeats a name to the user, who knows `default` as Auto.
+            if let Some(Value::String(model)) = members.get_mut("model") {
+                *model = model_name(model).into();
+            }
             members.values_mut().for_each(shorten);
         }
         Value::Number(number) if number.is_f64() => {

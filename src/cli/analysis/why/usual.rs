@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::analysis::history::History;
 use crate::analysis::optimize::Spent;
 use crate::cost::Call;
-use crate::sys::when::When;
+use crate::sys::when::{Days, When};
 
 const MOST_PERIODS: usize = 14;
 /// How far back earlier 5-hour windows are looked for.
@@ -53,8 +53,7 @@ impl Calendar {
     /// `None` if the history has no start. One that has no end runs until tonight.
     pub fn of(env: &Environment, history: &History) -> Option<Self> {
         let zone = &history.query.zone;
-        let tomorrow = zone.to_datetime(env.now).date().tomorrow().ok()?;
-        let tonight = zone.to_timestamp(tomorrow.into()).ok()?;
+        let tonight = Days::Today.end(env.now, zone)?;
         let period = Period::new(history.range.start?, history.range.end.unwrap_or(tonight))?;
         let is_window = history.query.period() == Some(When::Window);
         let elapsed = env.now.duration_since(period.start);

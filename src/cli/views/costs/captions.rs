@@ -11,13 +11,14 @@ use jiff::Timestamp;
 
 use super::amounts::{Cost, amount};
 use super::names;
+use super::words::capitalized;
 use crate::analysis::history::History;
 use crate::analysis::reports::{Grouping, Report, Subtotal};
 use crate::claude::transcripts::locate;
 use crate::cost::prices::Prices;
 use crate::cost::{UNATTRIBUTED, UNKNOWN};
 use crate::sys::paths::short_path;
-use crate::views::costs::words::capitalized;
+use crate::sys::when::midnight;
 
 /// An export can lack the cost of dozens of models. More than this many are only counted.
 const NAMED_MODELS: usize = 4;
@@ -29,8 +30,10 @@ pub fn dates(history: &History) -> Option<String> {
     // A cycle or a window does not start at midnight, so it is given to the minute.
     let exact = |moment: Option<Timestamp>| {
         let local = zone.to_datetime(moment?);
-        let midnight = zone.to_timestamp(local.date().into()).ok();
-        (moment != midnight).then(|| local.strftime("%Y-%m-%d %H:%M").to_string())
+        if moment == midnight(local.date(), zone) {
+            return None;
+        }
+        Some(local.strftime("%Y-%m-%d %H:%M").to_string())
     };
     let first = exact(range.start).or(range.first_day(zone).map(|day| day.to_string()));
     let last = exact(range.end).or(range.last_day(zone).map(|day| day.to_string()));

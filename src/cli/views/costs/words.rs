@@ -1,4 +1,4 @@
-//! The phrases that several screens share.
+//! The phrases that the screens of costs share.
 
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::money::Usd;
