@@ -195,3 +195,17 @@ fn a_few_calls_are_no_ground_to_suggest_a_cheaper_model() {
     assert_has(&home.run(&["optimize"]).ok(), &["1. Use the next cheaper"]);
     assert!(!home.run(&[]).ok().contains("Spend less"));
 }
+
+#[test]
+fn the_share_to_move_to_auto_is_one_figure() {
+    let home = with_both_hosts();
+    let pct = home.run(&["usage", "--json"]).json()["pace"]["moveToAutoPct"].take();
+    let suggestions = home.run(&["optimize", "--source", "cursor"]).ok();
+    assert_has(&suggestions, &[&format!("Move {pct}% of")]);
+}
+
+#[test]
+fn someone_with_only_cursor_is_not_sent_to_the_status_line_for_a_window() {
+    let error = short_of_named_models().run(&["why", "window"]).fails(1);
+    assert_has(&error, &["Claude Code is not in use here"]);
+}

@@ -139,3 +139,10 @@ fn auto_is_suggested_only_when_the_named_pool_will_not_last() {
         .unwrap();
     assert!((0.77..0.81).contains(&(saving / 20.0)), "{saving}");
 }
+
+#[test]
+fn a_period_that_is_over_is_not_worth_coming_back_to() {
+    let screen = Home::new().run(&["optimize", "2026-03"]).ok();
+    assert_has(&screen, &["Name a longer period."]);
+    assert!(!screen.contains("come back"), "{screen}");
+}
