@@ -198,7 +198,8 @@ fn a_few_calls_are_no_ground_to_suggest_a_cheaper_model() {
 
 #[test]
 fn the_share_to_move_to_auto_is_one_figure() {
-    let home = with_both_hosts();
+    let (home, _) = Service::of([cursor_call(1.0, "claude-4.6-opus", 2800)]).start();
+    serve_pro(&home, 12.01, 21.0, 70.0);
     let pct = home.run(&["usage", "--json"]).json()["pace"]["moveToAutoPct"].take();
     let suggestions = home.run(&["optimize", "--source", "cursor"]).ok();
     assert_has(&suggestions, &[&format!("Move {pct}% of")]);
