@@ -63,6 +63,7 @@ def in_claude_code(user: User) -> Texts:
 
 def in_cursor_beside_claude_code(user: User) -> Texts:
     subscribe_to_claude(user)
+    user.run("budget", "set", "500", "--period", "day")
     return in_cursor(user)
 
 

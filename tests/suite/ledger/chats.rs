@@ -75,3 +75,12 @@ fn a_terminal_falls_back_to_the_first_words_that_the_user_typed() {
         .ok();
     assert_has(&table, &["Fix the cart"]);
 }
+
+#[test]
+fn head_is_no_branch() {
+    let home = home_with([call(1).with("gitBranch", "HEAD")]);
+    assert_eq!(
+        report(&home, &["--by", "branch"])["rows"][0]["key"],
+        "unknown"
+    );
+}

@@ -17,10 +17,17 @@ impl Thread {
     /// The thread of the call in a line.
     pub(super) fn of(line: &Line, session: Id, names: &mut Names) -> Self {
         let is_subagent = line.relayed().is_some() || line.sidechain.is_true();
+        // Claude Code writes this where no branch is checked out, and outside a repository.
+        let has_no_branch = line.branch.is("HEAD");
+        let branch = if has_no_branch {
+            None
+        } else {
+            names.id(line.branch)
+        };
         Self {
             session,
             subagent: is_subagent.then(|| names.id_or_unknown(line.subagent)),
-            branch: names.id(line.branch),
+            branch,
         }
     }
 
