@@ -55,6 +55,7 @@ fn the_best_and_newest_title_is_shown_and_none_is_stored() {
     assert_eq!(title(&home), Value::Null);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_falls_back_to_the_first_words_that_the_user_typed() {
     let blocks = json!([
@@ -70,9 +71,7 @@ fn a_terminal_falls_back_to_the_first_words_that_the_user_typed() {
         prompt("Now the tests", 5),
         call(1),
     ]);
-    let table = home
-        .run(&["report", "--source", "claude", "--by", "chat"])
-        .ok();
+    let table = crate::history::in_terminal(&home, "report --source claude --by chat");
     assert_has(&table, &["Fix the cart"]);
 }
 
