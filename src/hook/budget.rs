@@ -24,7 +24,25 @@ pub fn refuse_prompt(call: &HookCall) -> Option<Reply> {
         allow_one_step(call);
         return None;
     }
-    Some(Reply::RefusePrompt(explanation(call, &budget)))
+    Some(Reply::RefusePrompt(explanation(
+        call,
+        call.message.name,
+        &budget,
+    )))
+}
+
+/// The reply to a task's result while a budget is spent. The host calls a task that we stopped
+/// "finished", and shows no one why it ended.
+pub fn explain_task_result(call: &HookCall) -> Option<Reply> {
+    if !call.message.is_task_result {
+        return None;
+    }
+    let budget = budgets::blocker(&call.situation)?;
+    let text = explanation(call, "taskResult", &budget);
+    Some(Reply::Say {
+        to_agent: text.clone(),
+        to_user: text,
+    })
 }
 
 /// The reply that ends the running turn, if a budget calls for that.
@@ -40,7 +58,11 @@ pub fn end_turn(call: &HookCall) -> Option<Reply> {
     if take_allowed_step(call) {
         return None;
     }
-    Some(Reply::EndTurn(explanation(call, &budget)))
+    Some(Reply::EndTurn(explanation(
+        call,
+        call.message.name,
+        &budget,
+    )))
 }
 
 /// `/cost-track` runs one command and then shows its output, so its turn needs one step.
@@ -65,8 +87,8 @@ fn turn<'a>(call: &'a HookCall) -> &'a [u8] {
 }
 
 /// What the user is shown: the figures, and how to go on.
-fn explanation(call: &HookCall, budget: &BudgetStatus) -> String {
-    let context = Context::of(&call.situation, call.message.name).with_budget(budget);
+fn explanation(call: &HookCall, event: &str, budget: &BudgetStatus) -> String {
+    let context = Context::of(&call.situation, event).with_budget(budget);
     let own = Renderer::of(call.env, &call.situation).render(Template::Blocked, &context);
     // A block with no way out would be a trap, so an empty template does not count.
     if own.is_empty() {

@@ -56,6 +56,9 @@ fn prompt(call: &mut HookCall) -> Option<Reply> {
     if let Some(refusal) = budget::refuse_prompt(call) {
         return Some(refusal);
     }
+    if let Some(explanation) = budget::explain_task_result(call) {
+        return Some(explanation);
+    }
     let mut memory = memory?;
     if let Some(turn_id) = call.message.turn_id
         && speech::is_echo(call, turn_id, &mut memory.chat)

@@ -74,6 +74,8 @@ fn take_note(call: &HookCall, chat: &mut Chat) {
     if matches!(message.event, Event::Start | Event::Prompt) {
         chat.is_subagent = message.subagent_id.is_some();
     }
+    // A compaction starts the chat again too, but in the middle of its work.
+    chat.awaits_first_prompt = message.event == Event::Start && !message.follows_compaction;
     if let Some(model) = message.model {
         chat.model = Some(model.into());
     }

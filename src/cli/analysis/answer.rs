@@ -48,19 +48,22 @@ pub struct Answer {
 impl Answer {
     /// The advice is for `asker`, unless that is Cursor and only Claude Code is in use.
     pub fn load(env: &Environment, asker: Host, freshness: Freshness) -> Result<Self> {
-        let hosts = hosts::to_show(env, asker);
-        let mut answer = if hosts.contains(&Host::Cursor) {
-            Self::of_cursor(env, plan::current(env, freshness)?)
-        } else {
-            Self::of_claude(env)?
-        };
-        match (asker, answer.advised.host()) {
-            (_, Host::Claude) => {}
-            (Host::Claude, Host::Cursor) => answer.advise_as(Self::of_claude(env)?),
-            (Host::Cursor, Host::Cursor) if hosts.contains(&Host::Claude) => {
-                answer.usage.claude = Self::of_claude(env)?.usage.claude;
+        let mut cursor = None;
+        let mut claude = None;
+        for host in hosts::to_show(env, asker) {
+            match host {
+                Host::Cursor => cursor = Some(Self::of_cursor(env, plan::current(env, freshness)?)),
+                Host::Claude => claude = Some(Self::of_claude(env)?),
             }
-            (Host::Cursor, Host::Cursor) => {}
+        }
+        let Some(mut answer) = cursor else {
+            return claude.map_or_else(|| Self::of_claude(env), Ok);
+        };
+        match (asker, claude) {
+            (Host::Cursor, None) => {}
+            (Host::Cursor, Some(claude)) => answer.add_figures(claude.usage),
+            (Host::Claude, Some(claude)) => answer.advise_as(claude),
+            (Host::Claude, None) => answer.advise_as(Self::of_claude(env)?),
         }
         Ok(answer)
     }
@@ -102,11 +105,15 @@ impl Answer {
     fn advise_as(&mut self, other: Self) {
         self.usage.conserve = other.usage.conserve;
         self.usage.exhausted = other.usage.exhausted;
-        self.usage.reason = other.usage.reason;
+        self.usage.reason.clone_from(&other.usage.reason);
         self.usage.activation_threshold_pct = other.usage.activation_threshold_pct;
-        self.usage.budgets = other.usage.budgets;
-        self.usage.claude = other.usage.claude;
         self.advised = other.advised;
+        self.add_figures(other.usage);
+    }
+
+    fn add_figures(&mut self, of_claude: Usage) {
+        self.usage.budgets.extend(of_claude.budgets);
+        self.usage.claude = of_claude.claude;
     }
 
     /// The figures of the host that is advised, in one line.

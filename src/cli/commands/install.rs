@@ -12,11 +12,13 @@ use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files::CacheFile;
 use cursor_usage::units::typed;
 
-use crate::refresh::{login, plan};
+use crate::refresh::{login, plan, spend};
 use crate::setup::install::{self, Options, Target, claude};
 use crate::setup::welcome::Welcome;
 use crate::setup::{changes, root};
+use crate::sys::console::warn;
 use crate::sys::settings;
+use crate::views::costs::progress::ScanProgress;
 use crate::views::{self, terminal};
 
 const EXAMPLES: &str = "\
@@ -63,7 +65,8 @@ impl Install {
         // Every file is checked before anything is asked, fetched or written.
         let plan = |target| install::installation(target, options);
         let plans = targets.iter().map(plan).collect::<Result<Vec<_>>>()?;
-        Layers::load(env, settings::mcp_variables(env).unwrap_or_default()).checked()?;
+        let variables = settings::mcp_variables(env).unwrap_or_default();
+        let in_force = Layers::load(env, variables).checked()?;
         if self.dry_run {
             let planned = plans.iter().map(|plan| views::changes::planned(env, plan));
             terminal::print(&(String::from_iter(planned) + views::changes::NOTHING_WRITTEN))?;
@@ -83,6 +86,10 @@ impl Install {
                 Host::Cursor => read_cursors_plan(env)?,
                 // It reports its limits by itself, to the status line.
                 Host::Claude => {}
+            }
+            // A budget that was set under an earlier version must act from the very next prompt.
+            if in_force.has_budget(*host) {
+                spend::write_figures(env, *host, &mut ScanProgress::shown(true));
             }
         }
         let in_project = targets.iter().any(|target| target.project.is_some());
@@ -111,7 +118,7 @@ fn read_cursors_plan(env: &Environment) -> Result<()> {
         && wants_to_sign_in(failure)?
         && let Err(error) = sign_in(env)
     {
-        terminal::warn(&format!("{error:#}"));
+        warn(&format!("{error:#}"));
     }
     Ok(())
 }

@@ -1,3 +1,5 @@
+//! `cursor-usage preview`.
+
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -10,6 +12,7 @@ use serde_json::{Map, json};
 use crate::analysis::preview;
 use crate::analysis::preview::samples::Sample;
 use crate::refresh::hosts;
+use crate::sys::console::warn;
 use crate::sys::settings;
 use crate::views::{self, terminal};
 
@@ -47,7 +50,7 @@ impl Preview {
         };
         let settings = settings::layers(env).checked()?;
         if std::env::current_dir().is_ok_and(|here| has_untrusted_templates(&settings, &here)) {
-            terminal::warn(views::templates::NOT_TRUSTED);
+            warn(views::templates::NOT_TRUSTED);
         }
         if self.json {
             let by_state = previews.into_iter().map(|one| (one.name, json!(one.text)));

@@ -1,3 +1,5 @@
+//! `cursor-usage templates`.
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 

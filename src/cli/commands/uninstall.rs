@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
 
+use crate::analysis::optimize::observation::Applied;
 use crate::setup::install::{self, Target};
 use crate::setup::purge::Purge;
 use crate::setup::{changes, host_settings};
@@ -29,7 +30,7 @@ pub struct Uninstall {
     /// Remove it from this project's shared files, not your own
     #[arg(long, value_name = "DIR", value_parser = super::folder)]
     project: Option<PathBuf>,
-    /// Also delete your settings, login, templates, ledger and backups
+    /// Also delete your settings, login, templates, ledger and backups, and undo `optimize apply`
     #[arg(long, conflicts_with = "project")]
     purge: bool,
     /// Show what would be removed, and write nothing
@@ -50,7 +51,13 @@ impl Uninstall {
                 .map(|target| target.host),
         );
         still_installed.dedup();
-        let still_applied = host_settings::applied(env);
+        let applied = host_settings::applied(env);
+        // The purge would delete the only record of the user's own values.
+        if self.purge && !self.dry_run {
+            for Applied { setting, .. } in &applied {
+                changes::apply(env, || host_settings::removal(env, *setting))?;
+            }
+        }
 
         let mut changes = install::removal(env, &targets);
         if !self.dry_run && !changes.is_empty() {
@@ -61,7 +68,12 @@ impl Uninstall {
         let leaving = Leaving {
             purge: purges.then(|| Purge::find(env)),
             still_installed,
-            still_applied,
+            elsewhere: match self.project {
+                Some(_) => Vec::new(),
+                None => install::hooks_elsewhere(env),
+            },
+            applied,
+            undoes_applied: self.purge,
         };
         if self.dry_run {
             terminal::print(&views::install::uninstall_dry_run(env, &changes, &leaving))?;

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::setup::updates::{self, Finding, Installation};
 use crate::setup::{install, root};
+use crate::sys::console::warn;
 use crate::sys::paths::short_path;
 use crate::views::terminal;
 
@@ -100,7 +101,7 @@ fn update(env: &Environment) -> Result<Outcome> {
     };
     match entries.context("the hook entries could not be updated") {
         Ok(sentences) => outcome.message = [vec![outcome.message], sentences].concat().join(" "),
-        Err(error) => terminal::warn(&format!("{error:#}; then run `cursor-usage install`")),
+        Err(error) => warn(&format!("{error:#}; then run `cursor-usage install`")),
     }
     Ok(outcome)
 }

@@ -13,6 +13,8 @@ use cursor_usage::sys::paths::{OwnFile, OwnFolder};
 use cursor_usage::templates::Template;
 use strum::VariantArray;
 
+use super::changes::Receipt;
+
 pub struct Purge {
     /// What goes.
     pub files: Vec<PathBuf>,
@@ -78,6 +80,10 @@ fn is_ours(folder: OwnFolder, path: &Path, name: &str) -> bool {
         OwnFolder::Stamps => {
             let is_tiny = path.join(name).metadata().is_ok_and(|file| file.len() <= 1);
             is_tiny && folder.has_our_name(name)
+        }
+        // A setting that is still applied, as in another account, has no other way back.
+        OwnFolder::Receipts => {
+            folder.has_our_name(name) && Receipt::read(&path.join(name)).settings.is_empty()
         }
         _ => folder.has_our_name(name),
     }

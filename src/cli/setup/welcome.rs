@@ -25,7 +25,7 @@ impl Welcome {
     pub fn of(env: &Environment, host: Host, settings: Settings) -> Self {
         let situation = load::situation(env, settings, &Account::in_force(env, host), "");
         let renderer = Renderer::in_workspace(env, &situation.settings, None);
-        let preview = Simulation::new(situation.clone(), None).script(&renderer);
+        let preview = Simulation::new(situation.clone(), None).preview(&renderer);
         let sample = match host {
             Host::Cursor if situation.reading().is_none() => Some(sample(env, host)),
             Host::Cursor | Host::Claude => None,

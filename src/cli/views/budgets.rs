@@ -93,9 +93,15 @@ fn notes(checked: &Checked) -> Vec<String> {
     }
     if !spend.estimated_models.is_empty() {
         let models = spend.estimated_models.join(", ");
-        notes.push(format!(
-            "The cost of {models} is an estimate, at the newest price of its family."
-        ));
+        notes.push(match checked.budget.source {
+            Host::Cursor => format!(
+                "Cursor gives no cost for some calls to {models}, so theirs is an estimate, at \
+                 list prices."
+            ),
+            Host::Claude => {
+                format!("The cost of {models} is an estimate, at the newest price of its family.")
+            }
+        });
     }
     for warning in &spend.warnings {
         notes.push(format!("The true figure may be higher: {warning}."));

@@ -96,25 +96,27 @@ pub fn next_steps(env: &Environment, hosts: &[Host], options: Options, in_projec
         steps.push("The hook runs after each tool only with a budget or --every-tool.".into());
     }
     if in_project {
-        steps.push(for_teammates(env.platform));
-    }
-    if in_project && hosts.contains(&Host::Claude) {
-        steps.push("Claude Code before 2.1.101 would ignore the project's settings.json.".into());
+        steps.push(format!("The project's entries run {HOOK} from the PATH."));
+        steps.extend(hosts.iter().map(|host| for_teammates(*host, env.platform)));
     }
     steps.push("`cursor-usage doctor` checks that it works.".into());
     let width = terminal::width(env);
     heading("Next", width) + &wrap(&steps.join(" "), 2, width)
 }
 
-fn for_teammates(platform: Platform) -> String {
-    match platform {
-        Platform::Windows => format!(
-            "The project's entries need {HOOK} on the PATH. PowerShell has no silent way to look \
-             for it, so teammates who lack it will see a hook error."
+fn for_teammates(host: Host, platform: Platform) -> String {
+    let too_old = "Claude Code before 2.1.101 would ignore the project's settings.json.";
+    match (host, platform) {
+        (Host::Cursor, _) => {
+            "In Cursor they need git, and are silent for teammates who lack our program.".into()
+        }
+        (Host::Claude, Platform::Linux | Platform::MacOs) => format!(
+            "In Claude Code they are silent for teammates who lack it, but on Windows they need \
+             Git Bash. {too_old}"
         ),
-        Platform::Linux | Platform::MacOs => format!(
-            "The project's entries run {HOOK} from the PATH, and are silent for teammates who \
-             lack it. They need `sh`, so on Windows without it they give a hook error."
+        (Host::Claude, Platform::Windows) => format!(
+            "In Claude Code, PowerShell has no silent way to look for it, so teammates who lack \
+             it will see a hook error. {too_old}"
         ),
     }
 }
@@ -125,7 +127,10 @@ pub struct Leaving {
     /// Hosts that were not named, and that we are still installed for.
     pub still_installed: Vec<Host>,
     /// The hosts' own settings that `optimize apply` changed.
-    pub still_applied: Vec<Applied>,
+    pub applied: Vec<Applied>,
+    pub undoes_applied: bool,
+    /// Files of projects and of other accounts that still run the hook.
+    pub elsewhere: Vec<PathBuf>,
 }
 
 pub fn uninstalled(env: &Environment, changes: &Changes, leaving: &Leaving) -> String {
@@ -163,16 +168,19 @@ pub fn uninstall_dry_run(env: &Environment, changes: &Changes, leaving: &Leaving
 
 fn what_stays(env: &Environment, leaving: &Leaving) -> String {
     let mut sentences = Vec::new();
-    for Applied { setting, .. } in &leaving.still_applied {
-        let way_back = match leaving.purge {
-            None => format!("`{}` takes it back", setting.undo_command()),
-            Some(_) => format!(
-                "after --purge, remove \"{}\" from its settings.json by hand",
-                setting.key()
-            ),
-        };
+    for Applied { setting, .. } in &leaving.applied {
+        sentences.push(if leaving.undoes_applied {
+            format!("--purge also takes `{setting}` back in Claude Code.")
+        } else {
+            let undo = setting.undo_command();
+            format!("`{setting}` is still applied in Claude Code; `{undo}` takes it back.")
+        });
+    }
+    for path in &leaving.elsewhere {
         sentences.push(format!(
-            "`{setting}` is still applied in Claude Code; {way_back}."
+            "The hook is still in {}. Uninstall there as you installed: with --project, or with \
+             the same CLAUDE_CONFIG_DIR.",
+            short_path(env, path)
         ));
     }
     for path in leaving.purge.iter().flat_map(|purge| &purge.kept) {

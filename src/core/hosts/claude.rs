@@ -86,6 +86,7 @@ pub struct Members {
     prompt_id: Option<String>,
     is_task_result: bool,
     asks_for_cost: bool,
+    follows_compaction: bool,
     cwd: Option<String>,
     pub transcript_path: Option<PathBuf>,
     /// These three are in the status line's input, and are null where they are missing.
@@ -98,6 +99,7 @@ pub(super) fn setter(name: &str) -> Option<Setter> {
     Some(match name {
         "agent_id" => |payload, value| payload.claude.agent_id = text(value),
         "prompt_id" => |payload, value| payload.claude.prompt_id = text(value),
+        "source" => |payload, value| payload.claude.follows_compaction = value == "compact",
         "cwd" => |payload, value| payload.claude.cwd = text(value),
         "transcript_path" => {
             |payload, value| payload.claude.transcript_path = text(value).map(PathBuf::from)
@@ -139,6 +141,7 @@ pub(super) fn read<'a>(
         transcript: own.transcript_path.as_deref(),
         is_task_result: own.is_task_result,
         asks_for_cost: own.asks_for_cost,
+        follows_compaction: own.follows_compaction,
         reply_is_discarded: false,
         reply_replaces_the_last: false,
     }

@@ -99,6 +99,7 @@ pub(super) fn read<'a>(known: &HostEvent, payload: &'a Payload) -> Message<'a> {
         transcript: None,
         is_task_result: false,
         asks_for_cost: false,
+        follows_compaction: false,
         reply_is_discarded: is_sdk && known.name == BEFORE_PROMPT,
         reply_replaces_the_last: is_sdk_prompt,
     }

@@ -73,6 +73,8 @@ pub struct Message<'a> {
     pub is_task_result: bool,
     /// The prompt is our own `/cost-track`.
     pub asks_for_cost: bool,
+    /// The chat starts only because it was compacted.
+    pub follows_compaction: bool,
     /// The host will throw our reply away, so nothing in it counts as heard.
     pub reply_is_discarded: bool,
     /// Our text will take the place of the last one, so it must say everything again.

@@ -28,6 +28,8 @@ pub struct Chat {
     /// The model last named. It is remembered because not every event names one.
     pub model: Option<String>,
     pub is_subagent: bool,
+    /// It has started or resumed, and has been sent nothing since.
+    pub awaits_first_prompt: bool,
     /// The last start or prompt that was answered, to know it when a second copy of the hook fires.
     pub last_answered: Option<Answered>,
     /// The highest level that the chat has heard of, for each budget.

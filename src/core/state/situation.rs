@@ -41,7 +41,7 @@ pub struct ChatFacts {
     pub is_subagent: Option<bool>,
     pub cost: Option<ChatCost>,
     /// The host's own total, which only the status line is given. It is newer than ours, but a
-    /// fork inherits its parent's, so it is shown and never budgeted.
+    /// fork inherits its parent's, so it is shown and never stops anything.
     pub reported_usd: Option<Usd>,
     /// The host's own count of the context, which only the status line is given.
     pub reported_context_tokens: Option<u64>,

@@ -1,4 +1,4 @@
-//! The standing instructions that a chat can be under.
+//! The instructions that hold in a chat until they are withdrawn.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ pub enum Stance {
     UserPays,
 }
 
-/// The standing instructions in force.
+/// The instructions in force.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Modes {
     pub stance: Option<Stance>,

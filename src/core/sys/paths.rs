@@ -78,6 +78,8 @@ pub enum ChatFile {
     Cost,
     /// Lets a `/cost-track` turn take one step while a budget is spent.
     CostTrack,
+    /// How far the host's own total was ahead of ours, as the status line saw it.
+    Lead,
     /// The limits that the chat's status line last reported.
     Limits,
     /// When its cost was last asked for.

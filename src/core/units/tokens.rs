@@ -37,11 +37,6 @@ impl Tokens {
         self.cache_write.saturating_sub(self.cache_write_1h)
     }
 
-    /// Whether these, as the tokens of one call, are a large prompt with under a tenth cached.
-    pub fn missed_the_cache(&self) -> bool {
-        self.context() >= Self::LARGE_PROMPT && self.cache_read < self.context() / 10
-    }
-
     /// The four counts in the order of a table's columns: input, output, cache write, cache read.
     pub fn counts(&self) -> [u64; 4] {
         [self.input, self.output, self.cache_write, self.cache_read]

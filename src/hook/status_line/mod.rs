@@ -1,6 +1,7 @@
 //! `cursor-usage-hook statusline`, for Claude Code and Cursor's CLI.
 
 mod limits;
+mod uncounted;
 
 use cursor_usage::hosts::{Host, Payload};
 use cursor_usage::state::account::Account;
@@ -27,6 +28,7 @@ pub fn answer(env: &Environment, payload: &Payload) -> Option<String> {
             }
         }
         Account::Claude(folder) => {
+            uncounted::add_to(&mut situation, env, chat_id);
             let report = limits::read(&payload.claude.rate_limits, env.now);
             // Before its first reply a chat reports nothing, whatever limits it has.
             let has_cost = situation

@@ -98,7 +98,11 @@ fn a_task_result_is_never_refused_and_cost_track_gets_one_step() {
     let is_stopped =
         |turn: &str| chat.fire_with(STEP, json!({"prompt_id": turn}))["continue"] == false;
     assert_eq!(prompt("go on")["decision"], "block");
-    assert_eq!(prompt("<task-notification>done").get("decision"), None);
+    let result = prompt("<task-notification>done");
+    assert_eq!(result.get("decision"), None);
+    for text in [&text_of(&result), result["systemMessage"].as_str().unwrap()] {
+        assert_has(text, &["may have been stopped", "snooze 1h"]);
+    }
     assert!(is_stopped("<task-notification>done"));
 
     assert_eq!(prompt("/cost-track").get("decision"), None);
@@ -215,4 +219,55 @@ fn no_check_or_report_changes_what_the_hook_decides_on() {
     assert_has(&run(&mut what_if, b"").stdout, &["$30.00 of $5.00"]);
     assert_eq!(figures(), before);
     assert!(!chat.is_blocked());
+}
+
+/// The status line, when Claude Code's own total for the chat is this much.
+fn line_at(chat: &Chat, dollars: f64) -> String {
+    let cost = json!({"total_cost_usd": dollars});
+    let input = json!({"session_id": chat.id, "transcript_path": chat.transcript, "cost": cost});
+    status_line(chat.home, input)
+}
+
+#[test]
+fn the_status_line_is_never_behind_the_sessions_own_figure() {
+    let home = home_at_noon();
+    let chat = Chat::new(&home, "a");
+    chat.call();
+    Chat::new(&home, "b").call();
+    budget(&home, "set 10 --period day --enforce").ok();
+    assert_has(
+        &line_at(&chat, 8.0),
+        &["$8.00 session · $11.00 today", "day budget 110%"],
+    );
+    assert!(!chat.is_blocked(), "only what we have counted stops a chat");
+
+    budget(&home, "set 4 --period chat").ok();
+    chat.fire_with("SessionStart", json!({"source": "compact"}));
+    assert_has(&line_at(&chat, 8.0), &["session budget 200%"]);
+}
+
+#[test]
+fn what_a_fork_inherits_or_an_earlier_day_left_is_not_added_to_today() {
+    let home = home_at_noon();
+    let fork = Chat::new(&home, "fork");
+    budget(&home, "set 10 --period chat").ok();
+    fork.fire_with("SessionStart", json!({"source": "fork"}));
+    assert_has(&line_at(&fork, 50.0), &["$50.00 session · $0.00 today"]);
+    fork.fire(SUBMIT);
+    assert_has(&line_at(&fork, 52.0), &["$2.00 today", "budget 20%"]);
+
+    home.age(&files_ending(&home, ".lead")[0], 86_400);
+    assert_has(&line_at(&fork, 52.0), &["$0.00 today", "budget 20%"]);
+    assert_has(&line_at(&fork, 53.0), &["$1.00 today", "budget 30%"]);
+}
+
+#[test]
+fn after_install_a_budget_that_has_no_figures_yet_stops_the_first_prompt() {
+    let home = home_at_noon();
+    let chat = Chat::new(&home, "a");
+    chat.call();
+    let spent = json!({"source": "claude", "period": "day", "usd": 3, "enforce": true});
+    home.write(STORE, json!({"budgets": [spent]}).to_string());
+    home.run(&["install"]).ok();
+    assert!(chat.is_blocked());
 }

@@ -185,3 +185,35 @@ fn a_refresh_that_a_command_starts_keeps_its_time_zone_from_the_hook() {
     assert_eq!(cursor.read_json(CACHE)["utcOffsetSeconds"], 0);
     assert_eq!(cursor.read(spend_file), spend);
 }
+
+#[test]
+fn included_calls_at_no_cents_count_as_an_estimate() {
+    let call = |model: &str, time, output: u32| {
+        let mut call = event(ago(time), 0);
+        call["model"] = json!(model);
+        call["tokenUsage"] = json!({"outputTokens": output});
+        call
+    };
+    let mut without_tokens = call("default", 30_000, 0);
+    without_tokens["chargedCents"] = Value::Null;
+    let calls = [
+        call("claude-4.6-sonnet-medium-thinking", 90_000, 200_000),
+        call("default", 60_000, 100_000),
+        without_tokens,
+    ];
+    let (mut cursor, _service) = Service::of(calls).start();
+    cursor.move_to_noon();
+    for period in ["chat", "day"] {
+        budget(&cursor, &format!("set 50 --period {period} --enforce")).ok();
+        let check = budget(&cursor, "check --json");
+        // $3 at its own price, $1 at the stand-in's, and their average.
+        assert_eq!(check.json()["budgets"][0]["spent_usd"], 6, "{period}");
+        check.ok();
+        assert_has(&budget(&cursor, "check").ok(), &["is an estimate"]);
+        assert!(!cursor.told(PROMPT, period).contains("budget"));
+
+        budget(&cursor, &format!("set 6 --period {period} --enforce")).ok();
+        assert!(is_denied(&cursor, "c1"), "{period}");
+        budget(&cursor, "clear").ok();
+    }
+}

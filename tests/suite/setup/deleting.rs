@@ -131,3 +131,27 @@ fn uninstall_says_what_optimize_still_has_applied() {
     assert_has(&home.run(&["uninstall"]).ok(), &["optimize undo compact"]);
     assert_eq!(home.read(SETTINGS), applied);
 }
+
+#[test]
+fn a_purge_gives_back_a_replaced_setting_and_names_the_accounts_that_it_leaves() {
+    let home = Home::new();
+    let own = r#"{"autoCompactWindow": 500000}"#;
+    let in_account = |folder: &str, words: &str| {
+        let mut command = home.command(CLI);
+        command.env("CLAUDE_CONFIG_DIR", home.path(folder));
+        run(command.args(words.split(' ')), b"").ok()
+    };
+    for folder in [".claude", "work"] {
+        home.write(&format!("{folder}/settings.json"), own);
+        in_account(folder, "install");
+        in_account(folder, "optimize apply compact --replace");
+    }
+    let said = in_account(".claude", "uninstall --purge");
+    assert_eq!(home.read(".claude/settings.json"), own);
+    assert_has(&said, &["takes `compact` back", "The hook is still in ~"]);
+
+    let said = in_account("work", "uninstall --purge");
+    assert_eq!(home.read("work/settings.json"), own);
+    assert!(!said.contains("still in"));
+    assert!(!home.path(".cursor-usage").exists());
+}

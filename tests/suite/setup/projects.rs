@@ -105,3 +105,29 @@ fn the_real_claude_code_shows_no_error_to_a_teammate_without_the_program() {
     home.write(&format!("shop/{SETTINGS}"), settings.to_string());
     assert!(hook_errors(&home) > 0);
 }
+
+#[test]
+#[ignore = "needs PowerShell on the PATH"]
+fn cursors_entry_works_in_powershell_with_no_sh_on_the_path() {
+    let mut cursor = Cursor::on("legacy-requests");
+    with_project("cursor", &cursor);
+    let hooks = cursor.read_json(&format!("shop/{HOOKS}"));
+    let command = hooks["hooks"][PROMPT][0]["command"].as_str().unwrap();
+    cursor.write("payload", cursor.event(PROMPT, "a").to_string());
+    let folder = cursor.copy_program(CLI).with_file_name("");
+    for tool in ["git", "cat"] {
+        std::os::unix::fs::symlink(which::which(tool).unwrap(), folder.join(tool)).unwrap();
+    }
+    cursor.set("PATH", &folder);
+    cursor.set("POWERSHELL_TELEMETRY_OPTOUT", "1");
+    let as_cursor_runs_it = || {
+        let piped = format!("Get-Content -Raw payload | {command}");
+        let mut shell = cursor.command(which::which("pwsh").unwrap());
+        run(shell.args(["-NoProfile", "-Command", &piped]), b"")
+    };
+    let without = as_cursor_runs_it();
+    assert_eq!(without.stderr, "");
+    assert_eq!(without.ok(), "{}\n");
+    cursor.copy_program(HOOK);
+    assert_has(&as_cursor_runs_it().ok(), &["[cursor-usage]"]);
+}

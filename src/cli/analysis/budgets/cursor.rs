@@ -97,7 +97,7 @@ impl<'a> CursorSpend<'a> {
     fn in_period(&mut self, period: Period) -> Result<Spend> {
         let history = self.history()?;
         let scope = Scope::Between(period.start..period.end);
-        let entries = history.ledger.cursor_entries(history.account, scope)?;
+        let entries = spend::budgeted_entries(history, scope)?;
         Ok(Spend {
             is_unread: !spend::was_fetched_in(history, period),
             ..Spend::of(Summary::of(&entries), &history.warnings)
@@ -111,9 +111,7 @@ impl<'a> CursorSpend<'a> {
         };
         let history = self.history()?;
         let entries = match &chat {
-            Some(id) => history
-                .ledger
-                .cursor_entries(history.account, Scope::Session(id))?,
+            Some(id) => spend::budgeted_entries(history, Scope::Session(id))?,
             None => Vec::new(),
         };
         Ok(Spend {

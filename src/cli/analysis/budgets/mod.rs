@@ -39,7 +39,7 @@ pub struct Spend {
     pub sessions: Option<usize>,
     /// Their calls are left out.
     pub unpriced_models: Vec<String>,
-    /// Their calls count at the price of their family's newest model.
+    /// Their calls have no price, and count at an estimate.
     pub estimated_models: Vec<String>,
     /// The host has not answered since the period began.
     pub is_unread: bool,

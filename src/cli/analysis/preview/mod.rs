@@ -33,7 +33,7 @@ pub fn of_samples(env: &Environment, samples: &[Sample]) -> Result<Vec<Preview>>
         Preview {
             name: sample.name(),
             title: sample.title(),
-            text: simulation.script(&renderer),
+            text: simulation.preview(&renderer),
         }
     };
     Ok(samples.iter().map(preview).collect())
@@ -50,6 +50,6 @@ pub fn of_now(env: &Environment, host: Host) -> Result<Preview> {
     Ok(Preview {
         name: "now".into(),
         title: format!("Now, in {host} (--all shows sample states)"),
-        text: Simulation::new(situation, workspace.as_deref()).script(&renderer),
+        text: Simulation::new(situation, workspace.as_deref()).preview(&renderer),
     })
 }

@@ -62,7 +62,7 @@ impl Simulation {
         simulation
     }
 
-    pub fn script(&self, renderer: &Renderer) -> PreviewText {
+    pub fn preview(&self, renderer: &Renderer) -> PreviewText {
         let [start, prompt, repeat] = self.moments().map(|moment| self.words(renderer, &moment));
         let alone = |template| match self.contexts(renderer, template).first() {
             Some(context) => renderer.render(template, context),

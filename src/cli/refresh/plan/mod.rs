@@ -1,7 +1,7 @@
 //! The current reading of the Cursor plan: from the cache when that will do, else from Cursor.
 
 mod attempt;
-pub mod trail;
+mod usage_history;
 
 use std::time::Duration;
 
@@ -23,10 +23,14 @@ use serde_json::{Map, Value};
 
 pub use self::attempt::owner;
 use self::attempt::{Attempt, Attempted};
-use self::trail::UsageHistory;
+pub use self::usage_history::{Point, UsageHistory};
 use crate::cursor::credentials::{Credential, Credentials};
 use crate::cursor::dashboard::TIME_LIMIT;
 use crate::sys::{console, settings};
+
+pub mod trail {
+    pub use super::{Point, UsageHistory};
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Freshness {

@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 
 use crate::cost::{Entry, Pricing};
+use crate::sys::when::monday_of;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Calendar {
@@ -32,7 +33,7 @@ impl Calendar {
             })
         };
         let today = zone.to_datetime(now).date();
-        let monday = today.saturating_sub(today.weekday().to_monday_zero_offset().days());
+        let monday = monday_of(today);
         Ok(Self {
             day: period(today, 1.day())?,
             week: period(monday, 7.days())?,

@@ -25,6 +25,7 @@ use cursor_usage::units::period::Period;
 use jiff::Timestamp;
 
 use super::calendar::{Calendar, Sums};
+use super::estimate::{average, budgeted_calls, budgeted_entries};
 use super::worker::Figures;
 use crate::cost::{Pricing, UNATTRIBUTED};
 use crate::ledger::{self, Scope};
@@ -152,7 +153,7 @@ fn fetch_and_write_totals(env: &Environment, settings: &Settings) -> Result<Opti
 fn totals(history: &mut Updated, cache: &Cache, now: Timestamp) -> Result<Spend> {
     let calendar = Calendar::local(now)?;
     let scope = Scope::Between(calendar.earliest_start()..calendar.day.end);
-    let entries = history.ledger.cursor_entries(history.account, scope)?;
+    let entries = budgeted_entries(history, scope)?;
     let sums = Sums::new(calendar).with(&entries);
     let mut spend = sums.into_spend(|period| was_fetched_in(history, period));
     if let Some(period) = cache.reading_at(now).and_then(|reading| reading.period) {
@@ -197,7 +198,7 @@ fn write_chats<'a>(
 fn chat_cost(history: &mut Updated, id: &str) -> Result<ChatCost> {
     let chat = history.ledger.cursor_chat(history.account, id)?;
     let whole_chat = Scope::Session(chat.parent.as_deref().unwrap_or(id));
-    let calls = history.ledger.cursor_calls(history.account, whole_chat)?;
+    let calls = budgeted_calls(history, whole_chat)?;
     // In a short chat, the first requests and the latest must not be the same ones.
     let count = (chat.requests as usize / 2).max(1);
     Ok(ChatCost {
@@ -209,10 +210,4 @@ fn chat_cost(history: &mut Updated, id: &str) -> Result<ChatCost> {
         max_mode: chat.max_mode,
         is_on_demand: calls.last().is_some_and(|call| call.on_demand),
     })
-}
-
-fn average<'a>(costs: impl ExactSizeIterator<Item = &'a Usd>) -> Option<Usd> {
-    let count = costs.len() as i64;
-    let sum: Usd = costs.copied().sum();
-    sum.nanos().checked_div(count).map(Usd::from_nanos)
 }

@@ -1,11 +1,12 @@
 //! The one writer of the spend that the hook decides on.
 //!
-//! The figures are written by the worker that the hook starts, and when a budget is set. A report
-//! or a check never writes them: it may run with other prices, or in another time zone.
+//! The figures are written by the worker that the hook starts, by `budget set` and by `install`. A
+//! report or a check never writes them: it may run with other prices, or in another time zone.
 
 pub mod calendar;
 mod claude;
 mod cursor;
+mod estimate;
 mod worker;
 
 use anyhow::{Result, ensure};
@@ -18,6 +19,7 @@ use cursor_usage::units::money::Usd;
 use self::claude::ClaudeFigures;
 use self::cursor::CursorFigures;
 pub use self::cursor::{on_demand_in_calls, was_fetched_in};
+pub use self::estimate::budgeted_entries;
 use super::hosts::in_use;
 use crate::ledger::Progress;
 use crate::sys::settings::budgets::{self, Loosening};
@@ -68,15 +70,20 @@ pub fn set_budgets(
 ) -> Result<()> {
     budgets::set(env, new, loosening)?;
     for budget in new {
-        // The budget is saved whatever happens here, and a check shows why its spend is unknown.
-        let _ = match budget.source {
-            Host::Cursor => cursor::update_recent_chats(env),
-            Host::Claude => hosts::claude::config_folders(env)
-                .iter()
-                .try_for_each(|folder| {
-                    ClaudeFigures::new(folder).update_recent_chats(env, progress)
-                }),
-        };
+        write_figures(env, budget.source, progress);
     }
     Ok(())
+}
+
+/// Writes a host's figures now, without the hook having asked. A failure is passed over, since a
+/// check shows why the spend is unknown.
+pub fn write_figures(env: &Environment, host: Host, progress: Progress) {
+    match host {
+        Host::Cursor => _ = cursor::update_recent_chats(env),
+        Host::Claude => {
+            for folder in hosts::claude::config_folders(env) {
+                _ = ClaudeFigures::new(&folder).update_recent_chats(env, progress);
+            }
+        }
+    }
 }

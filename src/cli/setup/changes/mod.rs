@@ -16,7 +16,7 @@ use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files::{self, CONFIG_LIMIT};
 use cursor_usage::sys::fingerprint::fingerprint;
 
-use self::receipt::Receipt;
+pub use self::receipt::Receipt;
 pub use self::shared::SharedFile;
 pub use self::writing::apply;
 use crate::sys::document::Document;

@@ -17,6 +17,8 @@ use crate::sys::document::Document;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Receipt {
+    /// The file that it is for. Those of 0.1.0 do not say.
+    pub path: Option<PathBuf>,
     /// A shared file before `install` added its entries.
     #[serde(flatten)]
     pub before_entries: Original,
@@ -84,7 +86,11 @@ impl Original {
 impl Receipt {
     /// Without one, `uninstall` still removes our entries, only less tidily.
     pub fn load(env: &Environment, path: &Path) -> Self {
-        let json = files::read_bytes(&Self::file(env, path), u64::MAX);
+        Self::read(&Self::file(env, path))
+    }
+
+    pub fn read(file: &Path) -> Self {
+        let json = files::read_bytes(file, u64::MAX);
         let json = json.ok().flatten().unwrap_or_default();
         serde_json::from_slice(&json).unwrap_or_default()
     }
@@ -96,7 +102,12 @@ impl Receipt {
         if !has_entries && self.settings.is_empty() && self.written.is_empty() {
             return files::remove(&file).map(drop);
         }
-        files::replace(&file, &serde_json::to_vec(self)?, Kind::Private)
+        let receipt = Self {
+            // JSON cannot hold a path that is not Unicode.
+            path: path.to_str().map(PathBuf::from),
+            ..self.clone()
+        };
+        files::replace(&file, &serde_json::to_vec(&receipt)?, Kind::Private)
     }
 
     /// Where the receipt for this path is kept.

@@ -7,8 +7,8 @@ use cursor_usage::sys::programs::HOOK;
 
 use super::probe::{self, Transport};
 use super::{Checks, Health};
-use crate::setup::install::entry::{Entry, IF_PRESENT};
-use crate::setup::install::hooks::Needs;
+use crate::setup::install::entry::Entry;
+use crate::setup::install::hooks::{Needs, project_command};
 use crate::setup::install::{self, Target, predecessor, status_line};
 use crate::sys::document::Document;
 use crate::sys::paths::short_path;
@@ -86,7 +86,7 @@ fn check_commands(checks: &mut Checks, target: &Target, ours: &[Entry]) {
             );
             checks.push(&name, Health::Note, detail);
         }
-        if target.project.is_some() && command == HOOK && target.env.platform != Platform::Windows {
+        if target.project.is_some() && command == HOOK && project_command(target) != HOOK {
             let fix = target.install_command();
             let detail = format!("teammates who lack {HOOK} get a hook error; run `{fix}`");
             checks.push(&name, Health::Warning, detail);
@@ -100,7 +100,7 @@ fn try_command(target: &Target, entry: &Entry) -> Result<String> {
     let reinstall = target.install_command();
     // A project's file may come from anyone.
     ensure!(
-        target.project.is_none() || [HOOK, IF_PRESENT].contains(&command.as_str()),
+        target.project.is_none() || entry.has_project_command(),
         "the command for {} was not run, since it is not as we write it; remove that entry and run \
          `{reinstall}`",
         entry.event

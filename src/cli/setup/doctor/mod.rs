@@ -56,7 +56,7 @@ pub fn run(env: &Environment, named: Option<Host>, project: Option<&Path>) -> Ch
     let any_is_installed = targets.iter().any(names_our_hook);
     for of_one_host in targets.chunk_by(|one, next| one.host == next.host) {
         let host = of_one_host[0].host;
-        let has_budget = settings.budgets.iter().any(|budget| budget.source == host);
+        let has_budget = settings.has_budget(host);
         if any_is_installed && !has_budget && !of_one_host.iter().any(names_our_hook) {
             // The user may have chosen the other host alone.
             let fix = of_one_host[0].install_command();

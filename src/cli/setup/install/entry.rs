@@ -12,8 +12,12 @@ use crate::sys::shell::{self, Shell};
 ///
 /// It must be one simple command, since Cursor may put a here-document at its end. `cat` takes the
 /// payload, so that the host is not left writing into a closed pipe.
-pub const IF_PRESENT: &str = "sh -c 'command -v cursor-usage-hook >/dev/null && \
+pub const THROUGH_SH: &str = "sh -c 'command -v cursor-usage-hook >/dev/null && \
     exec cursor-usage-hook; cat >/dev/null; echo {}'";
+/// The same where a teammate's shell may be PowerShell, which has no `sh` on its PATH. Whoever
+/// shares a repository has git, and on every system git runs an alias in an `sh` that it brings.
+pub const THROUGH_GIT: &str = "git -c 'alias.usage-hook=!command -v cursor-usage-hook >/dev/null \
+    && exec cursor-usage-hook; cat >/dev/null; echo {}' usage-hook";
 
 /// An object with a `command`.
 #[derive(Clone)]
@@ -62,10 +66,15 @@ impl Entry {
     /// The first program that it runs.
     pub fn program(&self) -> String {
         match self.command() {
-            command if command == IF_PRESENT => HOOK.into(),
+            _ if self.has_project_command() => HOOK.into(),
             command if self.needs_no_shell() => command,
             command => shell::program(&command).map_or(String::new(), |word| word.text),
         }
+    }
+
+    /// Whether the command is exactly one of those that we write into a project.
+    pub fn has_project_command(&self) -> bool {
+        [HOOK, THROUGH_SH, THROUGH_GIT].contains(&self.command().as_str())
     }
 
     pub fn runs_our_hook(&self) -> bool {

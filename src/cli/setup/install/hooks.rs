@@ -7,7 +7,7 @@ use cursor_usage::sys::environment::Platform;
 use cursor_usage::sys::programs::HOOK;
 use serde_json::{Value, json};
 
-use super::entry::{self, Entry, IF_PRESENT};
+use super::entry::{self, Entry, THROUGH_GIT, THROUGH_SH};
 use super::{Target, claude, cursor};
 use crate::sys::document::{self, Document, member};
 use crate::sys::shell;
@@ -33,18 +33,16 @@ impl Needs {
     pub fn of(target: &Target, document: &Document, every_tool: bool) -> Self {
         let (settings, _) = Layers::load(target.env, McpVariables::default()).settings();
         // A project's file is shared, so one person's budgets have no say in it.
-        let budgets = settings
-            .budgets
-            .iter()
-            .filter(|budget| budget.source == target.host && target.project.is_none());
+        let mut budgets = settings.budgets_of(target.host);
+        let is_own = target.project.is_none();
         let asked_before = Entry::ours(document)
             .iter()
             .any(|entry| is_each_step(target.host, entry) && !is_for_budget(entry));
         Self {
             host: target.host,
             every_step: target.env.platform != Platform::Windows || every_tool || asked_before,
-            budget: budgets.clone().next().is_some(),
-            enforced_budget: budgets.clone().any(|budget| budget.enforce),
+            budget: is_own && settings.has_budget(target.host),
+            enforced_budget: is_own && budgets.any(|budget| budget.enforce),
             old_host: match target.host {
                 Host::Cursor => false,
                 Host::Claude => claude::is_too_old(target.env),
@@ -91,10 +89,9 @@ impl Needs {
 pub fn install(document: &Document, before: &Value, target: &Target, needs: &Needs) -> Result<()> {
     let hook = target.program(HOOK)?;
     for entry in Entry::ours(document) {
-        let is_bare = [HOOK, IF_PRESENT].contains(&entry.command().as_str());
-        if target.project.is_some() && is_bare && !entry.needs_no_shell() {
+        if target.project.is_some() && entry.has_project_command() && !entry.needs_no_shell() {
             entry.set_command(&command(target, &hook));
-        } else if entry.command() != IF_PRESENT {
+        } else if ![THROUGH_SH, THROUGH_GIT].contains(&entry.command().as_str()) {
             entry.point_at(&hook, target.shell(), target);
         }
     }
@@ -151,11 +148,19 @@ fn handler(target: &Target, hook: &str, for_budget: bool) -> Value {
 }
 
 fn command(target: &Target, hook: &str) -> String {
-    // PowerShell has no form that is silent and also takes the payload.
-    if target.project.is_some() && target.env.platform != Platform::Windows {
-        IF_PRESENT.into()
-    } else {
-        shell::quote(hook, target.shell())
+    match target.project {
+        Some(_) => project_command(target).into(),
+        None => shell::quote(hook, target.shell()),
+    }
+}
+
+/// What a project's entries run. It is the bare name where no silent form is sure to work.
+pub fn project_command(target: &Target) -> &'static str {
+    match (target.host, target.env.platform) {
+        (Host::Cursor, _) => THROUGH_GIT,
+        // On Windows it runs this in Git Bash.
+        (Host::Claude, Platform::Linux | Platform::MacOs) => THROUGH_SH,
+        (Host::Claude, Platform::Windows) => HOOK,
     }
 }
 

@@ -11,17 +11,22 @@ pub mod server;
 pub mod status_line;
 mod target;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
+use cursor_usage::sys::files;
+use cursor_usage::sys::paths::OwnFolder;
 use cursor_usage::sys::programs::HOOK;
 
 use self::entry::Entry;
 use self::hooks::Needs;
 pub use self::target::Target;
-use super::changes::{self, Changes, SharedFile};
+use super::changes::{self, Changes, Receipt, SharedFile};
 use super::loaders;
-use crate::refresh::hosts::in_use;
+use crate::refresh::hosts::to_show;
+use crate::refresh::pruning;
 use crate::sys::paths::short_path;
 use crate::sys::shell;
 
@@ -34,12 +39,7 @@ pub struct Options {
 
 /// The host that was named, else each one in use, else Cursor.
 pub fn hosts(env: &Environment, named: Option<Host>) -> Vec<Host> {
-    let hosts = named.map_or_else(|| in_use(env), |host| vec![host]);
-    if hosts.is_empty() {
-        vec![Host::Cursor]
-    } else {
-        hosts
-    }
+    named.map_or_else(|| to_show(env, Host::Cursor), |host| vec![host])
 }
 
 pub fn installation<'a>(target: &Target<'a>, options: Options) -> Result<Changes<'a>> {
@@ -140,6 +140,16 @@ fn update_entries(changes: &mut Changes, target: &Target) -> Result<()> {
 pub fn is_installed(target: &Target) -> bool {
     let document = target.hooks_file().open();
     document.is_ok_and(|document| !Entry::ours(&document).is_empty())
+}
+
+/// The files that we put the hook into and that still have it, other than the user's own for each
+/// host: those of projects, and of other Claude Code accounts.
+pub fn hooks_elsewhere(env: &Environment) -> Vec<PathBuf> {
+    let own = Target::all(env, &Host::ALL, None);
+    let is_own = |path: &PathBuf| own.iter().any(|target| path.starts_with(&target.folder));
+    let receipts = pruning::our_files(env, OwnFolder::Receipts);
+    let paths = receipts.iter().filter_map(|file| Receipt::read(file).path);
+    Vec::from_iter(paths.filter(|path| !is_own(path) && files::contains(path, HOOK)))
 }
 
 /// `settings.json` of each Claude Code configuration folder.
