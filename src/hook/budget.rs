@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use cursor_usage::advice::budgets;
+use cursor_usage::advice::{Notice, budgets};
 use cursor_usage::hosts::{Event, Host, Reply};
 use cursor_usage::settings::budget::BudgetStatus;
 use cursor_usage::state::chat;
@@ -88,7 +88,10 @@ fn turn<'a>(call: &'a HookCall) -> &'a [u8] {
 
 /// What the user is shown: the figures, and how to go on.
 fn explanation(call: &HookCall, event: &str, budget: &BudgetStatus) -> String {
-    let context = Context::of(&call.situation, event).with_budget(budget);
+    let mut context = Context::of(&call.situation, event).with_budget(budget);
+    if call.situation.settings.store_is_broken {
+        context = context.with("notice", Notice::SettingsDamaged.key());
+    }
     let own = Renderer::of(call.env, &call.situation).render(Template::Blocked, &context);
     // A block with no way out would be a trap, so an empty template does not count.
     if own.is_empty() {

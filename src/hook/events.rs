@@ -14,11 +14,11 @@ use crate::{background, budget, speech};
 /// The host's reply to a payload, or `None` if it is no event that we answer.
 pub fn answer(env: &Environment, payload: &Payload) -> Option<String> {
     let message = Host::read_event(env, payload)?;
-    fired::stamp(env, message.host, message.name).claim(env.now, MINUTE);
-    if message.reply_is_discarded {
+    let mut call = HookCall::new(env, message);
+    fired::stamp(env, &call.account, call.message.name).claim(env.now, MINUTE);
+    if call.message.reply_is_discarded {
         return None;
     }
-    let mut call = HookCall::new(env, message);
     let reply = match call.message.event {
         Event::Start => start(&mut call),
         Event::Prompt => prompt(&mut call),

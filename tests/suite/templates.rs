@@ -179,7 +179,7 @@ fn templates_ejected_from_the_first_release_keep_working() {
         home.write(&name, std::fs::read(file.path()).unwrap());
     }
     let checked = home.run(&["templates", "check"]).ok();
-    assert_has(&checked, &["Templates checked: 11. Problems: 0."]);
+    assert_has(&checked, &["Templates checked: 10. Problems: 0."]);
     // Their own words go out, and so does the news that they do not know of.
     let previews = home.run(&["preview", "--all"]).ok();
     assert_has(

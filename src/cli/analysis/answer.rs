@@ -78,7 +78,7 @@ impl Answer {
     }
 
     fn of_claude(env: &Environment) -> Result<Self> {
-        let settings = settings::layers(env).checked()?;
+        let settings = settings::in_force(env)?;
         let account = Account::in_force(env, Host::Claude);
         let mut answer = Self::of(load::situation(env, settings, &account, ""));
         answer.usage.ok = true;

@@ -56,7 +56,7 @@ enum Action {
     },
     /// Show each budget, and exit with 1 if one is spent or unknown (the default)
     Check {
-        /// The chat for a session budget [default: the newest]
+        /// The chat for a chat budget [default: the newest]
         #[arg(long, value_name = "PATH|ID")]
         session: Option<PathBuf>,
     },
@@ -74,7 +74,7 @@ struct Which {
     /// The host [default: each one in use]
     #[arg(long, value_parser = super::host(), ignore_case = true)]
     source: Option<Host>,
-    /// `cycle` is Cursor's on-demand spend. The others count all use, by chat (`session`) or in the
+    /// `cycle` is Cursor's on-demand spend. The others count all use, by chat (or `session`) or in the
     /// local calendar
     #[arg(long, value_parser = span(), ignore_case = true)]
     period: Option<Span>,
@@ -119,9 +119,7 @@ impl Which {
             (Some(period), _) => Ok(period),
             (None, Some(Host::Cursor)) => Ok(Span::Cycle),
             (None, Some(Host::Claude) | None) => {
-                bail!(UsageError(
-                    "add --period session, day, week or month".into()
-                ))
+                bail!(UsageError("add --period chat, day, week or month".into()))
             }
         }
     }
@@ -176,7 +174,7 @@ fn snooze(env: &Environment, seconds: i64, json: bool) -> Result<()> {
 
 fn span() -> impl TypedValueParser<Value = Span> {
     let values = Span::VARIANTS.iter().map(|span| match span {
-        Span::Session => PossibleValue::new(span.key()).alias("chat"),
+        Span::Session => PossibleValue::new(span.name()).alias(span.key()),
         _ => PossibleValue::new(span.key()),
     });
     PossibleValuesParser::new(values).try_map(|name| name.parse::<Span>())

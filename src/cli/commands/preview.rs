@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::ValueEnum;
 use cursor_usage::hosts::Host;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::templates::has_untrusted_templates;
@@ -45,7 +44,7 @@ impl Preview {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
         let previews = match self.state {
             Some(sample) => preview::of_samples(env, &[sample])?,
-            None if self.all => preview::of_samples(env, Sample::value_variants())?,
+            None if self.all => preview::of_samples(env, &all_samples(env))?,
             None => vec![preview::of_now(env, self.host(env))?],
         };
         let settings = settings::layers(env).checked()?;
@@ -56,7 +55,7 @@ impl Preview {
             let by_state = previews.into_iter().map(|one| (one.name, json!(one.text)));
             terminal::print_json(&Map::from_iter(by_state))?;
         } else {
-            terminal::print(&views::script::render(&previews, terminal::width(env)))?;
+            terminal::print(&views::preview::render(&previews, terminal::width(env)))?;
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -65,4 +64,13 @@ impl Preview {
         let first_in_use = || hosts::in_use(env).first().copied();
         self.host.or_else(first_in_use).unwrap_or(Host::Cursor)
     }
+}
+
+/// Someone with only Claude Code is shown nothing of Cursor.
+fn all_samples(env: &Environment) -> Vec<Sample> {
+    let hosts: &[Host] = match hosts::in_use(env)[..] {
+        [Host::Claude] => &[Host::Claude],
+        [] | [Host::Cursor] | [_, _, ..] => &Host::ALL,
+    };
+    Sample::of_hosts(hosts, env.now)
 }

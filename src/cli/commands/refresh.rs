@@ -8,6 +8,7 @@ use anyhow::Result;
 use cursor_usage::state::account::Account;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files;
+use cursor_usage::sys::paths::Lock;
 
 use crate::refresh::plan::{self, Freshness};
 use crate::refresh::{pruning, spend, tracking};
@@ -35,6 +36,10 @@ pub struct Refresh {
 impl Refresh {
     pub fn run(self, env: &Environment) -> Result<ExitCode> {
         close_inherited_descriptors();
+        let running = files::open_private(&env.lock_file(Lock::Background));
+        if let Ok(lock) = &running {
+            let _ = lock.try_lock_shared();
+        }
         if let Some(transcript) = self.agentdb {
             tracking::background::copy_to_agentdb(env, &transcript)?;
         } else if self.for_command {

@@ -9,7 +9,7 @@ use cursor_usage::sys::environment::Environment;
 
 use crate::analysis::optimize::observation::Applied;
 use crate::setup::install::{self, Target};
-use crate::setup::purge::Purge;
+use crate::setup::purge::{self, Purge};
 use crate::setup::{changes, host_settings};
 use crate::views::install::Leaving;
 use crate::views::{self, terminal};
@@ -65,6 +65,9 @@ impl Uninstall {
         }
         // The receipts are still needed for a file that could not be edited.
         let purges = self.purge && changes.failures.is_empty();
+        if purges && !self.dry_run {
+            purge::stop_the_background(env)?;
+        }
         let leaving = Leaving {
             purge: purges.then(|| Purge::find(env)),
             still_installed,

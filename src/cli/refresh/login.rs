@@ -6,6 +6,7 @@ use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files::{self, CacheFile};
 
 use super::plan::{self, Current, Freshness};
+use crate::cursor;
 use crate::cursor::credentials::{Credential, Credentials, SignIn, Token, stored};
 use crate::cursor::dashboard::{Dashboard, Servers};
 use crate::sys::settings::{self, FORCE_LOGIN};
@@ -57,7 +58,10 @@ pub fn forget(env: &Environment, with_browser: bool) -> Result<(String, Option<S
     };
     let mut message = match remaining {
         Some(source) => format!("{done} Usage is still read through {}.", source.describe()),
-        None => format!("{done} No sign-in is left, so usage cannot be read."),
+        None if had_login || cursor::is_in_use(env) => {
+            format!("{done} No sign-in is left, so Cursor's usage cannot be read.")
+        }
+        None => done.into(),
     };
     if profile.exists() {
         message += " cursor-usage-optimizer's browser profile still holds a session; \

@@ -5,15 +5,24 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::thread::sleep;
+use std::time::Duration;
 
 use anyhow::Result;
+use cursor_usage::state::spend::request::START_SECONDS;
+use cursor_usage::sys::clock::within;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files;
-use cursor_usage::sys::paths::{OwnFile, OwnFolder};
+use cursor_usage::sys::paths::{Lock, OwnFile, OwnFolder, StampKind};
+use cursor_usage::sys::stamp::Stamp;
 use cursor_usage::templates::Template;
+use jiff::Timestamp;
 use strum::VariantArray;
 
 use super::changes::Receipt;
+use crate::refresh::pruning::our_files;
+
+const BACKGROUND_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub struct Purge {
     /// What goes.
@@ -71,6 +80,27 @@ impl Purge {
         }
         Ok(())
     }
+}
+
+/// Ends the background's work and waits for it, since it would bring deleted files back.
+pub fn stop_the_background(env: &Environment) -> Result<()> {
+    if !env.folder.is_dir() || env.folder.is_symlink() {
+        return Ok(());
+    }
+    for request in our_files(env, OwnFolder::Requests) {
+        files::remove(&request)?;
+    }
+    // A run that has only just been started holds no lock yet, but its stamp shows it.
+    let is_of_a_run = |name: &str| StampKind::Worker.names(name) || StampKind::Refresh.names(name);
+    for stamp in files::list(&env.subfolder(OwnFolder::Stamps), is_of_a_run) {
+        let is_recent = |time| within(time, Timestamp::now(), START_SECONDS);
+        while Stamp::at(&stamp).time().is_some_and(is_recent) {
+            sleep(Duration::from_millis(20));
+        }
+    }
+    // One that is stuck must not keep the user from leaving.
+    let _ = files::lock(env, Lock::Background, BACKGROUND_TIMEOUT);
+    Ok(())
 }
 
 fn is_ours(folder: OwnFolder, path: &Path, name: &str) -> bool {

@@ -39,14 +39,20 @@ pub fn title(budget: &Budget) -> String {
     };
     match budget.period {
         Span::Day => format!("{what}, today"),
-        span => format!("{what}, this {}", span.key()),
+        span => format!("{what}, this {}", span.name()),
     }
 }
 
 fn section(checked: &Checked, width: usize) -> String {
     let budget = &checked.budget;
-    let enforced = if budget.enforce { " · enforced" } else { "" };
-    let mut text = format!("{BOLD}{}{BOLD:#}{DIM}{enforced}{DIM:#}\n", title(budget));
+    let mut details = String::new();
+    if let Some(account) = &checked.account {
+        details += &format!(" · {account}");
+    }
+    if budget.enforce {
+        details += " · enforced";
+    }
+    let mut text = format!("{BOLD}{}{BOLD:#}{DIM}{details}{DIM:#}\n", title(budget));
     text += &match checked.status() {
         Some(status) => figures(&status, width),
         None => format!("  unknown of {}  {}\n", budget.usd, Level::Unknown.key()),

@@ -8,7 +8,7 @@ use cursor_usage::sys::environment::{Environment, Platform};
 use cursor_usage::sys::programs::HOOK;
 
 use super::terminal::{self, heading, wrap};
-use super::{changes, script, settings, usage};
+use super::{changes, preview, settings, usage};
 use crate::analysis::optimize::observation::Applied;
 use crate::setup::changes::Changes;
 use crate::setup::install::{Options, cursor};
@@ -71,7 +71,7 @@ fn main_settings(env: &Environment, layers: &Layers, width: usize) -> String {
 }
 
 fn told(welcome: &Welcome, width: usize) -> String {
-    let mut text = script::said("Now, in a new chat", &welcome.told, width);
+    let mut text = preview::said("Now, in a new chat", &welcome.told, width);
     if welcome.told.is_empty() {
         let why = "The hook speaks only when there is something to save; `cursor-usage preview \
                    --all` shows what.";
@@ -79,7 +79,7 @@ fn told(welcome: &Welcome, width: usize) -> String {
     }
     let title = "Sample, not your usage (312 of 500 requests)";
     match &welcome.sample {
-        Some(Ok(sample)) => text + &script::said(title, sample, width),
+        Some(Ok(sample)) => text + &preview::said(title, sample, width),
         Some(Err(error)) => text + &wrap(&format!("{HOOK} does not work: {error:#}."), 2, width),
         None => text,
     }

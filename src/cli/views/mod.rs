@@ -8,7 +8,7 @@ pub mod costs;
 pub mod doctor;
 pub mod install;
 pub mod optimize;
-pub mod script;
+pub mod preview;
 pub mod settings;
 pub mod status;
 pub mod table;

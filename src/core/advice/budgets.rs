@@ -20,7 +20,11 @@ pub fn statuses(situation: &Situation) -> Vec<BudgetStatus> {
 /// without a price must not silence the warnings for the rest.
 pub fn warnings(situation: &Situation) -> Vec<BudgetStatus> {
     let statuses = statuses(situation).into_iter().map(BudgetStatus::at_least);
-    statuses.filter(|status| status.level > Level::Ok).collect()
+    // The user chose what this budget stops, and it is not this chat.
+    let is_beside_the_point = |status: &BudgetStatus| stops(status) && is_spared(situation, status);
+    statuses
+        .filter(|status| status.level > Level::Ok && !is_beside_the_point(status))
+        .collect()
 }
 
 /// A budget whose spend cannot be priced or read. One that only waits for its first figure does
@@ -39,16 +43,23 @@ pub fn blocker(situation: &Situation) -> Option<BudgetStatus> {
     if situation.settings.snooze_at(situation.now).is_some() {
         return None;
     }
-    statuses(situation).into_iter().find(|status| {
-        let is_spared = status.period == Span::Cycle && plan_covers_next_call(situation);
-        status.enforce && status.level == Level::HardStop && !is_spared
-    })
+    let mut statuses = statuses(situation).into_iter();
+    statuses.find(|status| stops(status) && !is_spared(situation, status))
+}
+
+fn stops(status: &BudgetStatus) -> bool {
+    status.enforce && status.level == Level::HardStop
+}
+
+fn is_spared(situation: &Situation, status: &BudgetStatus) -> bool {
+    status.period == Span::Cycle && plan_covers_next_call(situation)
 }
 
 /// Whether an enforced budget is close enough to need the freshest figures.
 pub fn is_near_a_stop(situation: &Situation) -> bool {
     let is_near = |status: &BudgetStatus| status.enforce && status.level >= Level::Warning;
-    warnings(situation).iter().any(is_near)
+    let mut known = statuses(situation).into_iter().map(BudgetStatus::at_least);
+    known.any(|status| is_near(&status))
 }
 
 /// A cycle's on-demand spend. Cursor's summary leaves out some fees that its calls show, and its

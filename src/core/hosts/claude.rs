@@ -73,7 +73,7 @@ pub fn account_of_transcript(transcript: &Path) -> Option<PathBuf> {
 }
 
 /// The same path for a folder however it was reached, so that an account has one name.
-fn one_spelling(folder: &Path) -> PathBuf {
+pub fn one_spelling(folder: &Path) -> PathBuf {
     dunce::canonicalize(folder)
         .or_else(|_| std::path::absolute(folder))
         .unwrap_or_else(|_| folder.to_owned())

@@ -50,6 +50,14 @@ impl Span {
         self.into()
     }
 
+    /// The word that people read. Files and JSON keep `session`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Session => "chat",
+            Self::Cycle | Self::Day | Self::Week | Self::Month => self.key(),
+        }
+    }
+
     pub fn exists_in(self, host: Host) -> bool {
         match host {
             Host::Cursor => true,

@@ -110,6 +110,11 @@ impl<'a> Layers<'a> {
         (settings, problems)
     }
 
+    /// What could not be understood in `store.json`.
+    pub fn store_problems(&self) -> &[String] {
+        &self.stored.problems
+    }
+
     /// The settings, unless any of them could not be understood.
     pub fn checked(&self) -> Result<Settings> {
         let (settings, problems) = self.settings();

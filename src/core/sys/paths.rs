@@ -100,6 +100,8 @@ pub enum AccountFile {
 #[strum(serialize_all = "lowercase")]
 pub enum Lock {
     AgentDb,
+    /// Every background run shares this one, so that a purge can wait for them all.
+    Background,
     Install,
     Limits,
     Refresh,
@@ -179,7 +181,8 @@ impl OwnFolder {
 }
 
 impl StampKind {
-    fn names(self, name: &str) -> bool {
+    /// Whether a stamp with this name is of this kind.
+    pub fn names(self, name: &str) -> bool {
         name.strip_prefix(<&str>::from(self))
             .is_some_and(|detail| detail.is_empty() || detail.starts_with('-'))
     }

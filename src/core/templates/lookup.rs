@@ -6,10 +6,14 @@ use anyhow::{Result, ensure};
 
 use crate::settings::Settings;
 use crate::sys::environment::Environment;
+use crate::sys::fingerprint::fingerprint;
 use crate::sys::paths::OwnFolder;
 use crate::sys::{files, repository};
 
 pub const PROJECT_FOLDER: &str = ".cursor/usage-templates";
+/// The fingerprint of `blocked.txt.j2` as 0.1.0 ejected it. A copy that was never edited is passed
+/// over: it cannot word a stopped turn, and its command would now raise both hosts' budgets.
+const OLD_BLOCKED: &str = "74482bdfaa3cb7bd";
 const TEMPLATE_LIMIT: u64 = 256 << 10;
 /// The compiler recurses along an expression or a chain of branches, and a stack overflow cannot be
 /// caught.
@@ -79,7 +83,10 @@ impl Lookup {
             }
             if let Some(source) = files::read_text(&path, TEMPLATE_LIMIT)? {
                 refuse_if_too_deep(&source, &path)?;
-                return Ok(Some((path, source.replace("\r\n", "\n"))));
+                let source = source.replace("\r\n", "\n");
+                if fingerprint(&source) != OLD_BLOCKED {
+                    return Ok(Some((path, source)));
+                }
             }
         }
         Ok(None)

@@ -23,9 +23,6 @@ pub struct Tokens {
 }
 
 impl Tokens {
-    /// A prompt of this size is a chat well under way, so most of it could have been cached.
-    pub const LARGE_PROMPT: u64 = 30_000;
-
     /// All that the model was sent: input, cache writes and cache reads.
     pub fn context(&self) -> u64 {
         self.input

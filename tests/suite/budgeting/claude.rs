@@ -174,6 +174,15 @@ fn each_account_has_its_own_spend() {
     unspent.wait_for("$3.00 today");
     assert!(spent.is_blocked());
     assert!(!unspent.is_blocked());
+    home.set("CLAUDE_CONFIG_DIR", "~/.claude-work,~/.claude");
+    assert_has(
+        &budget(&home, "check").stdout,
+        &[
+            ".claude-work · enforced",
+            "$6.00 of $5.00",
+            "$3.00 of $5.00",
+        ],
+    );
     assert_eq!(check(home.set("CLAUDE_CONFIG_DIR", work)), 6);
     assert_eq!(check(home.set("CLAUDE_CONFIG_DIR", private)), 3);
 }
@@ -243,7 +252,7 @@ fn the_status_line_is_never_behind_the_sessions_own_figure() {
 
     budget(&home, "set 4 --period chat").ok();
     chat.fire_with("SessionStart", json!({"source": "compact"}));
-    assert_has(&line_at(&chat, 8.0), &["session budget 200%"]);
+    assert_has(&line_at(&chat, 8.0), &["today · chat budget 200%"]);
 }
 
 #[test]
@@ -270,4 +279,26 @@ fn after_install_a_budget_that_has_no_figures_yet_stops_the_first_prompt() {
     home.write(STORE, json!({"budgets": [spent]}).to_string());
     home.run(&["install"]).ok();
     assert!(chat.is_blocked());
+}
+
+#[test]
+fn doctor_shows_only_the_events_of_the_account_that_it_checks() {
+    let mut home = Home::new();
+    Chat::new(&home, "a").fire("PreCompact");
+    let has_fired = |home: &Home| {
+        home.run(&["install", "--host", "claude"]).ok();
+        home.run(&["doctor"]).stdout.contains("last fired")
+    };
+    assert!(has_fired(&home));
+    assert!(!has_fired(home.set("CLAUDE_CONFIG_DIR", "~/work")));
+}
+
+#[test]
+fn with_only_claude_code_logout_and_preview_say_nothing_of_cursor() {
+    let home = Home::new();
+    Chat::new(&home, "a").call();
+    assert_eq!(home.run(&["logout"]).ok(), "There was no stored login.\n");
+    let previews = home.run(&["preview", "--all"]).ok();
+    assert!(previews.contains("`long-chat`") && !previews.contains("Cursor"));
+    assert_has(&home.run(&["preview"]).ok(), &["$0.00 session"]);
 }

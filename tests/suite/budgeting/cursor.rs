@@ -67,6 +67,19 @@ fn in_the_sdk_the_start_of_a_session_is_the_prompt_that_is_refused() {
 }
 
 #[test]
+fn a_copy_of_the_old_block_message_counts_only_once_it_is_edited() {
+    let (cursor, _service) = dashboard_with(5);
+    budget(&cursor, "set 5 --period day --enforce").ok();
+    let old = fs::read_to_string(fixture("templates-0.1.0/blocked.txt.j2")).unwrap();
+    let denial_with = |template: &str| {
+        cursor.write(".cursor-usage/templates/blocked.txt.j2", template);
+        cursor.fire(BEFORE_TOOL, "c1").to_string()
+    };
+    assert_has(&denial_with(&old), &["Stop here", "--source cursor"]);
+    assert_has(&denial_with(&(old + "Ask Sam.")), &["Ask Sam."]);
+}
+
+#[test]
 fn from_three_quarters_the_dashboard_is_asked_every_30_seconds() {
     let (cursor, service) = dashboard_with(7);
     budget(&cursor, "set 10 --period day --enforce").ok();
@@ -158,12 +171,13 @@ fn a_subagent_counts_for_its_parent_and_is_stopped_with_it() {
     let editor = cursor.database();
     let create = "CREATE TABLE composerHeaders (composerId TEXT, workspaceId TEXT, value BLOB)";
     editor.execute_batch(create).unwrap();
-    let insert = "INSERT INTO composerHeaders VALUES ('helper', '', ?)";
+    let insert = "INSERT INTO composerHeaders VALUES ('helper', '', ?1), ('running', '', ?1)";
     editor.execute(insert, [header.to_string()]).unwrap();
 
     budget(&cursor, "set 5 --period chat --enforce").ok();
     assert!(is_denied(&cursor, "c1"));
     eventually("the subagent is stopped", || is_denied(&cursor, "helper"));
+    eventually("one with no call yet", || is_denied(&cursor, "running"));
     let check = budget(&cursor, "check --session c --json").json();
     assert_eq!(check["budgets"][0]["spent_usd"], 5);
 }

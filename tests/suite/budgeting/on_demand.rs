@@ -163,6 +163,9 @@ fn a_spent_budget_does_not_stop_auto_while_auto_has_room() {
     set_pools(100, 60);
     budget(&cursor, "set 10 --period cycle --enforce").ok();
     assert!(is_stopped("claude-4.6-opus-high"));
+    let mut on_auto = cursor.event(PROMPT, "new");
+    on_auto["model"] = json!("default");
+    assert!(!text_of(&cursor.send(on_auto.to_string().as_bytes())).contains("start nothing"));
     assert!(!is_stopped("default"));
     assert!(!is_stopped("composer-2.5"));
     set_pools(80, 60);

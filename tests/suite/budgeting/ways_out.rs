@@ -26,7 +26,10 @@ fn a_typo_keeps_the_last_good_budget_and_a_snooze_still_works() {
         ("budgets", "budget"),
     ] {
         home.write(STORE, good.replace(right, wrong));
-        assert_has(&budget(&home, "check").fails(1), &["store.json"]);
+        let check = budget(&home, "check");
+        assert_has(&check.stdout, &["HARD_STOP"]);
+        assert_has(&check.fails(1), &["store.json", "last good"]);
+        assert_has(&chat.fire(SUBMIT).to_string(), &["fix the mistake"]);
         assert!(chat.is_blocked(), "{wrong}");
         budget(&home, "snooze 1h").ok();
         assert!(!chat.is_blocked(), "{wrong}");

@@ -133,3 +133,15 @@ fn a_failure_of_agentdb_alone_is_kept_for_doctor_and_not_announced() {
     assert_eq!(chat.fire(SUBMIT), json!({}));
     assert_has(&home.run(&["doctor"]).stdout, &["disk on fire"]);
 }
+
+#[test]
+fn no_worker_outlives_a_purge() {
+    let home = home_at_noon();
+    let chat = Chat::new(&home, "a");
+    chat.call();
+    home.run(&["install"]).ok();
+    chat.fire("Stop");
+    home.run(&["uninstall", "--purge"]).ok();
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    assert!(!home.path(".cursor-usage").exists());
+}

@@ -46,22 +46,36 @@ impl<'a> ClaudeSpend<'a> {
         self.named_chat.is_some()
     }
 
-    pub fn in_span(&mut self, span: Span, progress: Progress) -> Result<Spend> {
+    /// The calendar's periods cover `account`, or without one the account in force.
+    pub fn in_span(
+        &mut self,
+        span: Span,
+        account: Option<&Path>,
+        progress: Progress,
+    ) -> Result<Spend> {
         let calendar = Calendar::local(self.env.now)?;
         match span {
             Span::Cycle => bail!("Claude Code has no cycle"),
             Span::Session => self.in_chat(progress),
-            Span::Day => self.in_period(calendar.day, progress),
-            Span::Week => self.in_period(calendar.week, progress),
-            Span::Month => self.in_period(calendar.month, progress),
+            Span::Day => self.in_period(calendar.day, account, progress),
+            Span::Week => self.in_period(calendar.week, account, progress),
+            Span::Month => self.in_period(calendar.month, account, progress),
         }
     }
 
-    fn in_period(&mut self, period: Period, progress: Progress) -> Result<Spend> {
+    fn in_period(
+        &mut self,
+        period: Period,
+        account: Option<&Path>,
+        progress: Progress,
+    ) -> Result<Spend> {
         let history = match &mut self.history {
             Some(history) => history,
             unread => unread.insert(History::read(self.env, progress)?),
         };
+        if let Some(folder) = account {
+            history.ledger.cover_only(folder);
+        }
         let scope = Scope::Between(period.start..period.end);
         let entries = history.ledger.entries(scope, &history.prices)?;
         Ok(Spend::of(Summary::of(&entries), &history.warnings))

@@ -3,10 +3,11 @@
 mod claude;
 mod cursor;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use cursor_usage::hosts::Host;
+use cursor_usage::hosts::claude::config_folders;
 use cursor_usage::settings::budget::{Budget, BudgetStatus, Level, Span, Spent};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::money::Usd;
@@ -19,6 +20,7 @@ use self::cursor::CursorSpend;
 use crate::cost::Summary;
 use crate::ledger::Progress;
 use crate::refresh::tracking;
+use crate::sys::paths::short_path;
 use crate::sys::settings;
 
 pub struct Budgets {
@@ -28,6 +30,8 @@ pub struct Budgets {
 
 pub struct Checked {
     pub budget: Budget,
+    /// The folder of a Claude Code account, where several are in force.
+    pub account: Option<String>,
     /// The error says why nothing is known of the spend.
     pub spend: Result<Spend, String>,
 }
@@ -63,7 +67,7 @@ impl Spend {
 impl Budgets {
     /// Session budgets are checked against the chat that `session` names, else the newest one.
     pub fn check(env: &Environment, session: Option<&Path>, progress: Progress) -> Result<Self> {
-        let settings = settings::layers(env).checked()?;
+        let settings = settings::in_force(env)?;
         let mut claude = ClaudeSpend::new(env, session)?;
         let mut cursor = CursorSpend::new(env);
         if let Some(name) = session
@@ -80,12 +84,17 @@ impl Budgets {
             if budget.period == Span::Session && session.is_some() && !has_named_chat {
                 continue;
             }
-            let spend = match budget.source {
-                Host::Cursor => cursor.in_span(budget.period),
-                Host::Claude => claude.in_span(budget.period, progress),
-            };
-            let spend = spend.map_err(|error| format!("{error:#}"));
-            each.push(Checked { budget, spend });
+            for account in accounts(env, &budget) {
+                let spend = match budget.source {
+                    Host::Cursor => cursor.in_span(budget.period),
+                    Host::Claude => claude.in_span(budget.period, account.as_deref(), progress),
+                };
+                each.push(Checked {
+                    budget,
+                    account: account.map(|folder| short_path(env, &folder)),
+                    spend: spend.map_err(|error| format!("{error:#}")),
+                });
+            }
         }
         Ok(Self {
             each,
@@ -106,6 +115,19 @@ impl Budgets {
             "snoozed_until": self.snoozed_until,
         })
     }
+}
+
+/// The hook holds each account to a budget by itself, so each is checked by itself. Where there is
+/// only one, it needs no name.
+fn accounts(env: &Environment, budget: &Budget) -> Vec<Option<PathBuf>> {
+    let folders = match budget.source {
+        Host::Claude if budget.period != Span::Session => config_folders(env),
+        Host::Claude | Host::Cursor => Vec::new(),
+    };
+    if folders.len() < 2 {
+        return vec![None];
+    }
+    folders.into_iter().map(Some).collect()
 }
 
 impl Checked {
@@ -162,6 +184,9 @@ impl Checked {
             None => self.json_without_amounts(),
         };
         let spend = self.spend.clone().unwrap_or_default();
+        if let Some(account) = &self.account {
+            json["account"] = json!(account);
+        }
         json["threshold"] = json!(self.level().threshold());
         json["recommended_action"] = json!(self.action());
         json["sessionCount"] = json!(spend.sessions);

@@ -7,6 +7,7 @@ use anyhow::Result;
 use cursor_usage::hosts::Host;
 use cursor_usage::state::account::Account;
 use cursor_usage::state::load;
+use cursor_usage::state::spend::ChatCost;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::templates::Renderer;
 
@@ -43,10 +44,12 @@ pub fn of_now(env: &Environment, host: Host) -> Result<Preview> {
     let settings = settings::layers(env).checked()?;
     let workspace = answer::workspace();
     let renderer = Renderer::in_workspace(env, &settings, workspace.as_deref());
-    let situation = match host {
+    let mut situation = match host {
         Host::Cursor => plan::current(env, Freshness::Recent)?.situation(env),
         Host::Claude => load::situation(env, settings, &Account::in_force(env, host), ""),
     };
+    // A new chat has cost nothing.
+    situation.chat.cost = Some(ChatCost::default());
     Ok(Preview {
         name: "now".into(),
         title: format!("Now, in {host} (--all shows sample states)"),

@@ -70,6 +70,14 @@ impl Sample {
             .unwrap_or_default()
     }
 
+    /// The samples of these hosts.
+    pub fn of_hosts(hosts: &[Host], now: Timestamp) -> Vec<Self> {
+        let host_of = |sample: &Self| sample.situation(now, &Settings::default()).host();
+        let all = <Self as clap::ValueEnum>::value_variants().iter().copied();
+        all.filter(|sample| hosts.contains(&host_of(sample)))
+            .collect()
+    }
+
     pub fn title(self) -> String {
         let help =
             clap::ValueEnum::to_possible_value(&self).and_then(|value| value.get_help().cloned());

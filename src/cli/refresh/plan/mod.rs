@@ -75,7 +75,7 @@ impl Current {
 
 pub fn current(env: &Environment, freshness: Freshness) -> Result<Current> {
     let layers = settings::layers(env);
-    let settings = layers.checked()?;
+    let settings = settings::in_force(env)?;
     let credentials = Credentials::find(env, &layers)?;
     let Attempted { cache, raw } = read(env, &credentials, freshness)?;
     Ok(Current {

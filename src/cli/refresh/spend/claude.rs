@@ -28,6 +28,8 @@ use crate::refresh::tracking;
 
 /// How many chats get their cost when a budget is set. Any other gets it at its next event.
 const RECENT_CHATS: usize = 20;
+/// In tokens. One long answer in a young chat must not pass for its usual length.
+const LONGEST_USUAL_ANSWER: u64 = 2000;
 
 pub struct ClaudeFigures {
     folder: PathBuf,
@@ -222,7 +224,7 @@ fn chat_cost(ledger: &mut Ledger, prices: &Prices, main: &Transcript) -> Result<
     // The last call's own cost would jump with each long answer and each pause.
     let step = |context| Tokens {
         cache_read: context,
-        output: figures.tokens.output / figures.calls.max(1),
+        output: (figures.tokens.output / figures.calls.max(1)).min(LONGEST_USUAL_ANSWER),
         ..Tokens::default()
     };
     let context = ends.last.tokens.context();

@@ -28,6 +28,7 @@ use super::calendar::{Calendar, Sums};
 use super::estimate::{average, budgeted_calls, budgeted_entries};
 use super::worker::Figures;
 use crate::cost::{Pricing, UNATTRIBUTED};
+use crate::cursor::chats::EditorChats;
 use crate::ledger::{self, Scope};
 use crate::refresh::cursor_history::{self, Updated};
 use crate::refresh::plan;
@@ -189,15 +190,20 @@ fn write_chats<'a>(
         return Ok(());
     }
     for id in ids {
-        chat_cost(history, id)?.save(env, Host::Cursor, id)?;
+        chat_cost(env, history, id)?.save(env, Host::Cursor, id)?;
     }
     Ok(())
 }
 
 /// A subagent shares the cost of the chat that started it.
-fn chat_cost(history: &mut Updated, id: &str) -> Result<ChatCost> {
+fn chat_cost(env: &Environment, history: &mut Updated, id: &str) -> Result<ChatCost> {
     let chat = history.ledger.cursor_chat(history.account, id)?;
-    let whole_chat = Scope::Session(chat.parent.as_deref().unwrap_or(id));
+    let mut parent = chat.parent.clone();
+    // Cursor lists a request once it has ended, so the ledger may not know a running subagent.
+    if parent.is_none() && chat.requests == 0 {
+        parent = EditorChats::open(env).and_then(|editor| editor.lineage(id)?.parent);
+    }
+    let whole_chat = Scope::Session(parent.as_deref().unwrap_or(id));
     let calls = budgeted_calls(history, whole_chat)?;
     // In a short chat, the first requests and the latest must not be the same ones.
     let count = (chat.requests as usize / 2).max(1);

@@ -47,7 +47,7 @@ impl Wanted {
         let mut sources = self.source.map_or_else(|| in_use(env), |host| vec![host]);
         sources.retain(|host| self.period.exists_in(*host));
         if sources.is_empty() {
-            let help = "only Cursor has a cycle; use --period session, day, week or month";
+            let help = "only Cursor has a cycle; use --period chat, day, week or month";
             ensure!(self.source.is_none(), UsageError(help.into()));
             sources.push(self.period.usual_host());
         }

@@ -33,7 +33,7 @@ pub fn check(checks: &mut Checks, target: &Target) -> Option<Document> {
     check_commands(checks, target, &ours);
     for Entry { event, .. } in &ours {
         let now = target.env.now;
-        match fired::stamp(target.env, target.host, event).time() {
+        match fired::stamp(target.env, &target.account(), event).time() {
             Some(time) => checks.push(event, Health::Ok, format!("last fired {}", ago(time, now))),
             None => checks.push(event, Health::Note, "has never fired"),
         }

@@ -47,7 +47,7 @@ pub fn check_budgets(checks: &mut Checks, env: &Environment, named: Option<Host>
         Err(error) => return checks.add("budgets", Err(error)),
     };
     for checked in budgets {
-        let (host, period) = (checked.budget.source, checked.budget.period.key());
+        let (host, period) = (checked.budget.source, checked.budget.period.name());
         if named.is_some_and(|named| named != host) {
             continue;
         }

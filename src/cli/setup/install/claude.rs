@@ -117,7 +117,14 @@ pub fn install(changes: &mut Changes, target: &Target, options: Options) -> Resu
             hooks::install(document, before, target, &needs)
         })?;
     } else {
-        changes.merge(&file, "hooks, status line", |document, before| {
+        let leaves_their_line =
+            !options.wrap_status_line && Slot::of(&file.open()?) == Slot::Theirs;
+        let what = if leaves_their_line {
+            "hooks"
+        } else {
+            "hooks, status line"
+        };
+        changes.merge(&file, what, |document, before| {
             hooks::install(document, before, target, &needs)?;
             if options.wrap_status_line {
                 status_line::wrap(document, target)?;

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cursor_usage::hosts::Host;
+use cursor_usage::hosts::claude::one_spelling;
+use cursor_usage::state::account::Account;
 use cursor_usage::sys::environment::{Environment, Platform};
 use cursor_usage::sys::programs;
 
@@ -49,6 +51,14 @@ impl<'a> Target<'a> {
 
     pub fn user(env: &'a Environment, host: Host) -> Self {
         Self::new(env, host, None)
+    }
+
+    /// The account whose chats run the entries here.
+    pub fn account(&self) -> Account {
+        match (self.host, self.project) {
+            (Host::Claude, None) => Account::Claude(one_spelling(&self.folder)),
+            (Host::Claude, Some(_)) | (Host::Cursor, _) => Account::in_force(self.env, self.host),
+        }
     }
 
     /// A path in the host's configuration folder.

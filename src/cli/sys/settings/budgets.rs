@@ -55,7 +55,7 @@ fn keep_as_tight(new: &mut Budget, old: &[Budget]) -> Result<()> {
             bail!(
                 "the {} budget of {} is {}, and only the user can raise it, \
                  with `cursor-usage budget set`",
-                old.period.key(),
+                old.period.name(),
                 old.source,
                 old.usd
             );

@@ -3,13 +3,17 @@
 pub mod budgets;
 pub mod store;
 
+use std::sync::Once;
+
 use anyhow::Result;
-use cursor_usage::settings::{Choice, Key, Layers, McpVariables, Origin};
+use cursor_usage::settings::{Choice, Key, Layers, McpVariables, Origin, Settings};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files::CacheFile;
 use cursor_usage::sys::jsonc;
+use cursor_usage::sys::paths::OwnFile;
 use serde_json::Value;
 
+use super::console::warn;
 use super::server_entry;
 
 pub const FORCE_LOGIN: &str = "CURSOR_USAGE_FORCE_LOGIN";
@@ -26,6 +30,25 @@ pub fn layers(env: &Environment) -> Layers<'_> {
         let _ = current.save(env);
     }
     Layers::load(env, current)
+}
+
+/// The settings that the hook goes by, for showing figures. After a typo in `store.json` those are
+/// its last good ones, with a warning. Any other problem is an error.
+pub fn in_force(env: &Environment) -> Result<Settings> {
+    static WARNING: Once = Once::new();
+    let layers = layers(env);
+    let (settings, problems) = layers.settings();
+    let is_only_a_typo = !problems.is_empty() && problems == layers.store_problems();
+    if !is_only_a_typo || !env.file(OwnFile::LastGoodStore).exists() {
+        return layers.checked();
+    }
+    let problems = problems.join("\n");
+    WARNING.call_once(|| {
+        warn(&format!(
+            "{problems}\nUntil it is fixed, its last good settings and budgets are in force."
+        ));
+    });
+    Ok(settings)
 }
 
 /// Our variables in our entry of the user's `mcp.json`. Nothing else is copied: it may be a secret.

@@ -20,7 +20,7 @@ use crate::sys::paths::{OwnFolder, StampKind};
 use crate::sys::stamp::Stamp;
 
 /// How long a worker gets to start before another one is started.
-const START_SECONDS: i64 = 5;
+pub const START_SECONDS: i64 = 5;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
