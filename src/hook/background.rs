@@ -37,10 +37,6 @@ fn for_cursor(call: &HookCall, cache: &Cache) {
     if has_budget(call) && ask(call, Follow::WhileWorking) {
         return request::start_worker(call.env, &call.account);
     }
-    // This request waits for the next refresh of the plan, which then answers it too.
-    if call.message.event != Event::Start && is_chat_due(call) {
-        ask(call, Follow::Once);
-    }
     if cache.check_due(call.env.now) {
         background::refresh_cursor(call.env);
     }

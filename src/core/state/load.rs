@@ -6,6 +6,7 @@ use super::limits::Limits;
 use super::release::ReleaseCheck;
 use super::situation::{Plan, Situation};
 use super::spend::{ChatCost, Spend};
+use crate::hosts::Host;
 use crate::settings::Settings;
 use crate::sys::environment::Environment;
 use crate::sys::files::CacheFile;
@@ -22,7 +23,14 @@ pub fn situation(
         Account::Claude(folder) => Plan::Claude(Limits::of_chat(env, folder, chat_id)),
     };
     let mut situation = Situation::new(env.now, settings, plan);
-    situation.spend = Spend::load(env, account);
+    let needs_totals = match account {
+        Account::Cursor => situation.settings.has_budget(Host::Cursor),
+        // Its status line and footer show today's cost.
+        Account::Claude(_) => true,
+    };
+    if needs_totals {
+        situation.spend = Spend::load(env, account);
+    }
     situation.chat.cost = ChatCost::load(env, account, chat_id);
     situation.chat.max_mode = situation.chat.cost.is_some_and(|cost| cost.max_mode);
     if situation.settings.update_check {

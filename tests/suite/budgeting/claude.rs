@@ -302,3 +302,17 @@ fn with_only_claude_code_logout_and_preview_say_nothing_of_cursor() {
     assert!(previews.contains("`long-chat`") && !previews.contains("Cursor"));
     assert_has(&home.run(&["preview"]).ok(), &["$0.00 session"]);
 }
+
+#[test]
+fn one_long_answer_does_not_make_a_longer_chats_steps_seem_cheaper() {
+    let home = home_at_noon();
+    let chat = Chat::new(&home, "a");
+    let step_after = |context: u32, output: u32| {
+        let usage = json!({"cache_read_input_tokens": context, "output_tokens": output});
+        chat.log("claude-sonnet-4-6", usage, Timestamp::now());
+        budget(&home, "set 100 --period day").ok();
+        let cost = home.read_json(&files_ending(&home, ".cost")[0]);
+        cost["stepUsd"].as_f64().unwrap()
+    };
+    assert!(step_after(210_000, 33_000) < step_after(420_000, 100));
+}

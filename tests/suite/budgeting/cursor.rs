@@ -155,7 +155,11 @@ fn without_a_budget_a_chat_still_gets_its_cost_with_the_next_reading() {
     latest["maxMode"] = json!(true);
     let (cursor, _service) = Service::of([event(ago(600_000), 1), latest]).start();
     cursor.fire(PROMPT, "c1");
-    wait_until_idle(&cursor);
+    eventually("the chat has a cost", || {
+        !files_ending(&cursor, ".cost").is_empty()
+    });
+    let asked = cursor.path(".cursor-usage/requests").exists();
+    assert!(!asked && files_ending(&cursor, ".tracked").is_empty());
     let cost = cursor.read_json(&files_ending(&cursor, ".cost")[0]);
     assert_eq!(cost["usd"], 5);
     assert_eq!(cost["freshStepUsd"], 1);

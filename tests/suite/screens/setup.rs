@@ -3,6 +3,7 @@
 //! Windows gets other hook entries and other shells, so most of these run on Unix only.
 
 use crate::support::screens::*;
+#[cfg(unix)]
 use crate::support::*;
 
 /// A backup's name holds the time and a hash of the temporary path.

@@ -16,7 +16,7 @@ use cursor_usage::state::cache::Cache;
 use cursor_usage::state::load;
 use cursor_usage::state::spend::request::Request;
 use cursor_usage::state::spend::{ChatCost, Spend, Total, TrackingError};
-use cursor_usage::sys::clock::{DAY, after, within};
+use cursor_usage::sys::clock::{DAY, HOUR, after, within};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files::{self, CacheFile};
 use cursor_usage::sys::paths::Lock;
@@ -28,7 +28,6 @@ use super::calendar::{Calendar, Sums};
 use super::estimate::{average, budgeted_calls, budgeted_entries};
 use super::worker::Figures;
 use crate::cost::{Pricing, UNATTRIBUTED};
-use crate::cursor::chats::EditorChats;
 use crate::ledger::{self, Scope};
 use crate::refresh::cursor_history::{self, Updated};
 use crate::refresh::plan;
@@ -82,14 +81,28 @@ impl CursorFigures {
     }
 }
 
-/// Writes the totals, and the cost of each chat that had a call in the last day.
-pub fn update_recent_chats(env: &Environment) -> Result<()> {
+/// Without a budget the hook asks for nothing, since that would slow it. So each new reading of
+/// the plan brings the latest chats up to date.
+pub fn follow_the_plan(env: &Environment) -> Result<()> {
+    let has_budget = settings::layers(env).settings().0.has_budget(Host::Cursor);
+    let cache = Cache::load(env).unwrap_or_default();
+    if has_budget || cache.failure.is_some() || cache.reading.is_none() {
+        return Ok(());
+    }
+    if !is_out_of_date(&Spend::load(env, &Account::Cursor), &cache, env.now) {
+        return Ok(());
+    }
+    update_recent_chats(env, 2 * HOUR)
+}
+
+/// Writes the totals, and the cost of each chat that had a call in the last so many seconds.
+pub fn update_recent_chats(env: &Environment, seconds: i64) -> Result<()> {
     let settings = settings::layers(env).settings().0;
     let Some(mut history) = fetch_and_write_totals(env, &settings)? else {
         return Ok(());
     };
-    let last_day = Scope::Between(after(env.now, -DAY)..after(env.now, DAY));
-    let entries = history.ledger.cursor_entries(history.account, last_day)?;
+    let lately = Scope::Between(after(env.now, -seconds)..after(env.now, DAY));
+    let entries = history.ledger.cursor_entries(history.account, lately)?;
     let mut chats =
         BTreeSet::from_iter(entries.iter().map(|entry| entry.origin.session.to_string()));
     chats.remove(UNATTRIBUTED);
@@ -190,20 +203,17 @@ fn write_chats<'a>(
         return Ok(());
     }
     for id in ids {
-        chat_cost(env, history, id)?.save(env, Host::Cursor, id)?;
+        // Cursor lists a request once it has ended, so the ledger may not know a running subagent.
+        history.ledger.look_up_parent(env, id)?;
+        chat_cost(history, id)?.save(env, Host::Cursor, id)?;
     }
     Ok(())
 }
 
 /// A subagent shares the cost of the chat that started it.
-fn chat_cost(env: &Environment, history: &mut Updated, id: &str) -> Result<ChatCost> {
+fn chat_cost(history: &mut Updated, id: &str) -> Result<ChatCost> {
     let chat = history.ledger.cursor_chat(history.account, id)?;
-    let mut parent = chat.parent.clone();
-    // Cursor lists a request once it has ended, so the ledger may not know a running subagent.
-    if parent.is_none() && chat.requests == 0 {
-        parent = EditorChats::open(env).and_then(|editor| editor.lineage(id)?.parent);
-    }
-    let whole_chat = Scope::Session(parent.as_deref().unwrap_or(id));
+    let whole_chat = Scope::Session(chat.parent.as_deref().unwrap_or(id));
     let calls = budgeted_calls(history, whole_chat)?;
     // In a short chat, the first requests and the latest must not be the same ones.
     let count = (chat.requests as usize / 2).max(1);

@@ -7,7 +7,7 @@ use anyhow::Result;
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::tokens::Tokens;
 
-use crate::cost::prices::Prices;
+use crate::cost::prices::{Billable, Prices};
 use crate::cost::{Call, Entry, Pricing};
 use crate::ledger::Scope;
 use crate::refresh::cursor_history::Updated;
@@ -54,9 +54,10 @@ fn list_price(prices: &Prices, call: &Call) -> Option<Usd> {
         return None;
     }
     // The tokens are those of many steps, so they say nothing of the size of the context.
-    let rates_of = |model: &str| prices.rates(model, 0);
-    let mut names = names_of(&call.model).chain([STAND_IN]);
-    let rates = names.find_map(rates_of)?;
+    let charge = |model: &str| prices.tariff(model).charge(&Billable::default());
+    let is_listed = |name: &&str| charge(name).pricing == Pricing::Known;
+    let model = names_of(&call.model).find(is_listed).unwrap_or(&call.model);
+    let rates = charge(model).rates.or_else(|| charge(STAND_IN).rates)?;
     Some(rates.cost(&call.tokens).total())
 }
 

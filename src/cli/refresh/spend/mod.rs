@@ -13,6 +13,7 @@ use anyhow::{Result, ensure};
 use cursor_usage::hosts::{self, Host};
 use cursor_usage::settings::budget::{Budget, Span};
 use cursor_usage::state::account::Account;
+use cursor_usage::sys::clock::DAY;
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::units::money::Usd;
 
@@ -28,7 +29,12 @@ use crate::sys::usage_error::UsageError;
 /// Answers the hook's requests for one account until there are none.
 pub fn work(env: &Environment, account: &Account) -> Result<()> {
     match account {
-        Account::Cursor => worker::run(env, account, CursorFigures::default()),
+        Account::Cursor => {
+            worker::run(env, account, CursorFigures::default())?;
+            // Only tips rest on these figures, and the next reading tries again.
+            _ = cursor::follow_the_plan(&env.later());
+            Ok(())
+        }
         Account::Claude(folder) => worker::run(env, account, ClaudeFigures::new(folder)),
     }
 }
@@ -79,7 +85,7 @@ pub fn set_budgets(
 /// check shows why the spend is unknown.
 pub fn write_figures(env: &Environment, host: Host, progress: Progress) {
     match host {
-        Host::Cursor => _ = cursor::update_recent_chats(env),
+        Host::Cursor => _ = cursor::update_recent_chats(env, DAY),
         Host::Claude => {
             for folder in hosts::claude::config_folders(env) {
                 _ = ClaudeFigures::new(&folder).update_recent_chats(env, progress);

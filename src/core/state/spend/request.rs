@@ -35,7 +35,6 @@ pub struct Request {
 /// For how long the worker keeps a chat's figures up to date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Follow {
-    Once,
     /// For a moment. Claude Code may write a turn's last lines after its hook has run.
     Briefly,
     /// For as long as a slow step can take. Neither host has an event for an interrupted turn, and
@@ -73,7 +72,6 @@ impl Request {
 
     pub fn has_ended(&self, now: Timestamp) -> bool {
         let seconds = match self.follow {
-            Follow::Once => 0,
             Follow::Briefly => 1,
             Follow::WhileWorking => 5 * MINUTE,
         };
