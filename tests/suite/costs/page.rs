@@ -40,7 +40,7 @@ fn it_has_spend_pace_budgets_and_rankings() {
         .ok();
     let parts = [
         "with 33% of the time gone",
-        "this session 75% $3.00 of $4.00",
+        "this chat 75% $3.00 of $4.00",
         "Consumed $10.00 Of that, on-demand $6.00",
         "Cost by day $6 $3 $0",
         "By chat c1 unattributed · 3 calls",

@@ -210,3 +210,28 @@ fn someone_with_only_cursor_is_not_sent_to_the_status_line_for_a_window() {
     let error = short_of_named_models().run(&["why", "window"]).fails(1);
     assert_has(&error, &["Claude Code is not in use here"]);
 }
+
+#[test]
+fn each_accounts_budget_is_named() {
+    let mut home = only_claude_code();
+    home.write("work/settings.json", "{}");
+    let [own, work] = [".claude", "work"].map(|name| home.path(name).display().to_string());
+    home.set("CLAUDE_CONFIG_DIR", format!("{own},{work}"));
+    home.run(&["budget", "set", "1", "--period", "day", "--enforce"])
+        .ok();
+    assert_has(
+        &home.run(&[]).ok(),
+        &["$0 of $1 today, enforced, for", ".claude are refused"],
+    );
+    home.run(&["report", "--html", "page.html"]).ok();
+    assert_has(&home.read("page.html"), &["work</small>"]);
+}
+
+#[test]
+fn the_json_has_both_hosts_budgets() {
+    let home = with_both_hosts();
+    home.run(&["budget", "set", "500", "--period", "day"]).ok();
+    let budgets = home.run(&["usage", "--json"]).json()["budgets"].take();
+    assert_eq!(budgets[0]["source"], "cursor");
+    assert_eq!(budgets[1]["source"], "claude");
+}

@@ -52,7 +52,7 @@ pub struct Chat {
 
 impl ClaudeUse {
     pub fn load(env: &Environment, history: Option<&History>) -> Result<Self> {
-        let (settings, _) = settings::layers(env).settings();
+        let settings = settings::in_force(env)?;
         let mut folders = claude::config_folders(env);
         let is_one_of_several = folders.len() > 1;
         folders.retain(|folder| !Limits::last_seen(env, folder).is_empty());

@@ -11,8 +11,8 @@ use cursor_usage::sys::environment::Environment;
 use crate::cost::Entry;
 use crate::ledger::Scope;
 use crate::refresh::cursor_history;
-pub use crate::refresh::plan::trail::Point;
-use crate::refresh::plan::trail::UsageHistory;
+pub use crate::refresh::plan::Point;
+use crate::refresh::plan::UsageHistory;
 
 /// Calls are summed into this many slices of the cycle.
 const SLICES: usize = 120;

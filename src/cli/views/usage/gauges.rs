@@ -109,7 +109,10 @@ fn of_budget(checked: &Checked, is_snoozed: bool) -> Gauge {
         (true, false) => ", enforced",
         (true, true) => ", snoozed",
     };
-    let limit = format!("{} {when}{force}", brief(budget.usd));
+    let mut limit = format!("{} {when}{force}", brief(budget.usd));
+    if let Some(account) = &checked.account {
+        limit += &format!(", for {account}");
+    }
     let Some(status) = checked.status() else {
         let detail = format!("{limit}. The spend is unknown: see `cursor-usage budget check`.");
         return Gauge::new("Budget", None, detail);

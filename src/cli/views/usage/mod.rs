@@ -77,7 +77,7 @@ fn advice(situation: &Situation, width: usize) -> String {
 
 /// Says so while a spent budget refuses every prompt in this host.
 fn blocked(budgets: &Budgets, host: Host, width: usize) -> Option<String> {
-    let blocks_every_chat = |checked: &Checked| {
+    let blocks_every_chat = |checked: &&Checked| {
         let budget = checked.budget;
         let covers_all_use = match budget.period {
             Span::Day | Span::Week | Span::Month => true,
@@ -86,12 +86,20 @@ fn blocked(budgets: &Budgets, host: Host, width: usize) -> Option<String> {
         let is_spent = checked.level() == Level::HardStop;
         budget.source == host && budget.enforce && covers_all_use && is_spent
     };
-    if budgets.snoozed_until.is_some() || !budgets.each.iter().any(blocks_every_chat) {
+    if budgets.snoozed_until.is_some() {
         return None;
     }
-    let text = "A budget is spent, so prompts are refused. To go on, raise it or run \
-                `cursor-usage budget snooze 1h`.";
-    Some(fact("Blocked", text, width))
+    let spent = budgets.each.iter().find(blocks_every_chat)?;
+    let place = spent
+        .account
+        .as_ref()
+        .map(|account| format!(" in {account}"));
+    let text = format!(
+        "A budget is spent, so prompts{} are refused. To go on, raise it or run \
+         `cursor-usage budget snooze 1h`.",
+        place.unwrap_or_default()
+    );
+    Some(fact("Blocked", &text, width))
 }
 
 fn suggestion(best: &Suggestion, width: usize) -> String {

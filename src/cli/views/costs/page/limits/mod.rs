@@ -168,6 +168,7 @@ fn budgets(budgets: &Budgets, only: Option<Host>) -> Vec<Value> {
         });
         json!({
             "title": views::budgets::title(&checked.budget),
+            "account": checked.account,
             "limit": checked.budget.usd.to_string(),
             "enforced": checked.budget.enforce,
             "snoozed": budgets.snoozed_until.is_some(),
