@@ -101,7 +101,8 @@ impl Answer {
         }
     }
 
-    /// Keeps these figures but takes the other's advice: in Claude Code, the Cursor plan gives none.
+    /// Keeps these figures but takes the other's advice: in Claude Code, the Cursor plan gives
+    /// none.
     fn advise_as(&mut self, other: Self) {
         self.usage.conserve = other.usage.conserve;
         self.usage.exhausted = other.usage.exhausted;

@@ -97,7 +97,8 @@ impl Templates {
         terminal::print(&views::templates::ejected(env, &files))
     }
 
-    /// A project's templates are checked whether trusted or not: nothing reaches an agent from here.
+    /// A project's templates are checked whether trusted or not: nothing reaches an agent from
+    /// here.
     fn check(&self, env: &Environment, settings: &Settings, project: &Path) -> Result<ExitCode> {
         let lookup = Lookup::with_project(env, Some(project.canonicalize()?));
         let (count, flaws) = doctor::templates::check(env, settings, &lookup);

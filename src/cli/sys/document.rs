@@ -159,6 +159,11 @@ pub fn member(object: &CstObject, name: &str) -> Value {
         .unwrap_or_default()
 }
 
+/// The text of a member, which is empty if the member is no text.
+pub fn text_member(object: &CstObject, name: &str) -> String {
+    member(object, name).as_str().unwrap_or_default().into()
+}
+
 /// Leaves the member's bytes alone if it already has this value.
 pub fn set(object: &CstObject, name: &str, value: &Value) {
     match object.get(name) {

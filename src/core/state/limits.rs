@@ -37,7 +37,8 @@ pub struct Limits {
 #[serde(rename_all = "camelCase")]
 pub struct Limit {
     pub used_pct: f64,
-    /// It ends at the reset. A spend limit's start is not reported, so that is when we first saw it.
+    /// It ends at the reset. A spend limit's start is not reported, so that is when we first saw
+    /// it.
     pub period: Period,
     /// What was already used when `period` began.
     #[serde(default)]
@@ -80,7 +81,8 @@ impl Limit {
         match last {
             None => follows,
             Some(last) if last.is_same_figure(self) => false,
-            // The chat has just had a reply. Its figure can be lower after a change of plan or login.
+            // The chat has just had a reply. Its figure can be lower after a change of plan or
+            // login.
             Some(last) => {
                 let known_is_its_own = last.is_same_figure(known);
                 let known_is_old = !within(known.seen_at, self.seen_at, LONGEST_REPLY);

@@ -1,6 +1,7 @@
 //! Short stand-ins for texts.
 
-/// A short stand-in for a text that is safe in a file name. It tells texts apart; it hides no secret.
+/// A short stand-in for a text that is safe in a file name. It tells texts apart; it hides no
+/// secret.
 pub fn fingerprint(text: &str) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
 }

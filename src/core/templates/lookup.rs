@@ -115,7 +115,8 @@ fn longest_tag(source: &str) -> usize {
     longest
 }
 
-/// The workspace's canonical path, if the user trusts it or the repository that it is a worktree of.
+/// The workspace's canonical path, if the user trusts it or the repository that it is a worktree
+/// of.
 pub fn trusted_root(settings: &Settings, workspace: &Path) -> Option<PathBuf> {
     if settings.trusted_projects.is_empty() {
         return None;

@@ -111,6 +111,21 @@ fn from_three_quarters_the_dashboard_is_asked_every_30_seconds() {
 }
 
 #[test]
+fn another_refresh_does_not_pause_the_worker() {
+    let (cursor, service) = dashboard_with(1);
+    budget(&cursor, "set 10 --period day --enforce").ok();
+    add_call(&service, "c1", 9);
+    let rival = File::create(cursor.path(".cursor-usage/locks/refresh")).unwrap();
+    rival.lock().unwrap();
+    cursor.age(CACHE, 600);
+    assert!(!is_denied(&cursor, "c1"));
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    drop(rival);
+    // It would pause for as long as `eventually` waits.
+    eventually("the budget is spent", || is_denied(&cursor, "c1"));
+}
+
+#[test]
 fn the_entry_that_denies_tools_is_there_only_with_an_enforced_budget() {
     let (cursor, _service) = dashboard_with(1);
     cursor.run(&["install", "--host", "cursor"]).ok();

@@ -118,10 +118,10 @@ fn cursors_entry_works_in_powershell_with_no_sh_on_the_path() {
     for tool in ["git", "cat"] {
         std::os::unix::fs::symlink(which::which(tool).unwrap(), folder.join(tool)).unwrap();
     }
-    cursor.set("PATH", &folder);
+    cursor.set("OUR_PATH", &folder);
     cursor.set("POWERSHELL_TELEMETRY_OPTOUT", "1");
     let as_cursor_runs_it = || {
-        let piped = format!("Get-Content -Raw payload | {command}");
+        let piped = format!("$env:PATH = $env:OUR_PATH; Get-Content -Raw payload | {command}");
         let mut shell = cursor.command(which::which("pwsh").unwrap());
         run(shell.args(["-NoProfile", "-Command", &piped]), b"")
     };

@@ -28,6 +28,7 @@ use super::calendar::{Calendar, Sums};
 use super::estimate::{average, budgeted_calls, budgeted_entries};
 use super::worker::Figures;
 use crate::cost::{Pricing, UNATTRIBUTED};
+use crate::cursor::dashboard::TIME_LIMIT;
 use crate::ledger::{self, Scope};
 use crate::refresh::cursor_history::{self, Updated};
 use crate::refresh::plan;
@@ -133,10 +134,15 @@ fn refresh_plan(env: &Environment, chats: &BTreeSet<String>) -> Result<Settings>
     let may_ask_early =
         cache.failure.is_none() && !within(cache.attempted_at, env.now, SECONDS_NEAR_A_STOP);
     if cache.check_due(env.now) {
-        plan::refresh_if_due(env, &layers)?;
+        // Another run may be asking. Giving way to it would count as a failure, and pause us.
+        drop(files::lock(env, Lock::Refresh, TIME_LIMIT)?);
+        plan::refresh_if_due(&env.later(), &layers)?;
     } else if may_ask_early && chats.iter().any(is_near_a_stop) {
-        let _lock = files::lock(env, Lock::Refresh, Duration::ZERO)?;
-        plan::save(env, &plan::ask(env, &layers, cache)?)?;
+        let _lock = files::lock(env, Lock::Refresh, TIME_LIMIT)?;
+        let latest = Cache::load(env).unwrap_or_default();
+        if latest.attempted_at == cache.attempted_at {
+            plan::save(env, &plan::ask(&env.later(), &layers, latest)?)?;
+        }
     }
     Ok(settings)
 }

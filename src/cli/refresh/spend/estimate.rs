@@ -61,7 +61,8 @@ fn list_price(prices: &Prices, call: &Call) -> Option<Usd> {
     Some(rates.cost(&call.tokens).total())
 }
 
-/// Cursor adds words to a model's id: `gpt-5.5-high-fast` is then tried as `gpt-5.5-high`, and so on.
+/// Cursor adds words to a model's id: `gpt-5.5-high-fast` is then tried as `gpt-5.5-high`, and so
+/// on.
 fn names_of(model: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(model), |name| Some(name.rsplit_once('-')?.0))
 }

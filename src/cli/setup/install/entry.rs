@@ -5,7 +5,7 @@ use jsonc_parser::cst::{CstArray, CstObject};
 use serde_json::Value;
 
 use super::Target;
-use crate::sys::document::{self, Document, member, objects};
+use crate::sys::document::{self, Document, objects};
 use crate::sys::shell::{self, Shell};
 
 /// A project's hook. It is silent for a teammate who lacks the program.
@@ -50,8 +50,7 @@ impl Entry {
     }
 
     pub fn command(&self) -> String {
-        let command = member(&self.object, "command");
-        command.as_str().unwrap_or_default().into()
+        document::text_member(&self.object, "command")
     }
 
     pub fn set_command(&self, command: &str) {

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use super::Target;
 use crate::setup::changes::{Changes, SharedFile};
-use crate::sys::document::{self, Document, member};
+use crate::sys::document::{self, Document};
 use crate::sys::{server_entry, shell};
 
 pub const SERVERS: &str = "mcpServers";
@@ -25,8 +25,7 @@ pub struct Server {
 
 impl Server {
     pub fn command(&self) -> String {
-        let command = member(&self.object, "command");
-        command.as_str().unwrap_or_default().into()
+        document::text_member(&self.object, "command")
     }
 }
 
