@@ -74,9 +74,8 @@ struct Which {
     /// The host [default: each one in use]
     #[arg(long, value_parser = super::host(), ignore_case = true)]
     source: Option<Host>,
-    /// `cycle` is Cursor's on-demand spend. The others count all use, by chat (or `session`) or in
-    /// the
-    /// local calendar
+    /// `cycle` is Cursor's on-demand spend. The others count all use, by chat (or `session`) or
+    /// in the local calendar
     #[arg(long, value_parser = span(), ignore_case = true)]
     period: Option<Span>,
 }

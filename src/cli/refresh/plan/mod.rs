@@ -28,10 +28,6 @@ use crate::cursor::credentials::{Credential, Credentials};
 use crate::cursor::dashboard::TIME_LIMIT;
 use crate::sys::{console, settings};
 
-pub mod trail {
-    pub use super::{Point, UsageHistory};
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Freshness {
     /// A fresh reading will do, and so will an exhausted one.
