@@ -23,6 +23,9 @@ pub enum OwnFile {
     Login,
     #[strum(serialize = "prices.json")]
     Prices,
+    /// The user's prices as they were last understood.
+    #[strum(serialize = "prices-last-good.json")]
+    LastGoodPrices,
     #[strum(serialize = "ledger.db")]
     Ledger,
     #[strum(serialize = "ledger.db-journal")]

@@ -41,6 +41,29 @@ fn a_typo_keeps_the_last_good_budget_and_a_snooze_still_works() {
 }
 
 #[test]
+fn a_typo_in_the_prices_keeps_the_last_good_ones() {
+    const PRICES: &str = ".cursor-usage/prices.json";
+    let home = home_at_noon();
+    let good = r#"{"models": [{"id": "claude-sonnet-4-6", "output": 10}]}"#;
+    home.write(PRICES, good);
+    let chat = Chat::new(&home, "a");
+    chat.call();
+    budget(&home, "set 5 --period day --enforce").ok();
+
+    home.write(PRICES, good.replace(']', ""));
+    chat.call();
+    chat.fire("Stop");
+    chat.wait_for("$4.00 today");
+    assert_has(&chat.fire(SUBMIT).to_string(), &["cursor-usage doctor"]);
+    assert!(!chat.is_blocked());
+
+    chat.call();
+    chat.fire("Stop");
+    chat.wait_for("$6.00 today");
+    assert!(chat.is_blocked());
+}
+
+#[test]
 fn no_lost_doubled_or_swapped_character_turns_enforcement_off() {
     let home = home_at_noon();
     budget(&home, "set 20 --period day --enforce").ok();

@@ -75,6 +75,7 @@ fn a_failure_is_brought_up_and_loses_no_call() {
     chat.wait_for("$3.00 today");
 
     let prices = home.write(".cursor-usage/prices.json", "{");
+    home.write(".cursor-usage/prices-last-good.json", "{");
     chat.call();
     chat.fire("Stop");
     wait_until_idle(&home);

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use cursor_usage::sys::environment::Environment;
-use cursor_usage::sys::jsonc;
 use cursor_usage::sys::paths::OwnFile;
+use cursor_usage::sys::{files, jsonc};
 use cursor_usage::units::money::Usd;
 use cursor_usage::units::tokens::Tokens;
 
@@ -22,11 +22,14 @@ use super::{CostSplit, Pricing};
 
 const BUILT_IN: &str = include_str!("../../../../data/prices.json");
 
+/// What the user's file says.
+type OwnPrices = serde_json::Map<String, serde_json::Value>;
+
 #[derive(Default)]
 pub struct Prices {
     /// The date of the built-in prices.
     as_of: String,
-    customised: bool,
+    own: OwnPrices,
     /// Where the user's own prices are, or would go.
     pub file: PathBuf,
     /// Dollars for each search.
@@ -96,10 +99,29 @@ impl Prices {
             );
         }
         let file = chosen.unwrap_or_else(|| env.file(OwnFile::Prices));
+        Self::with_own(file)
+    }
+
+    /// The prices that the hook's figures are made with, and the mistake in the user's file, if any.
+    ///
+    /// A typo must not turn a budget off, so a file with a mistake counts as it last was.
+    pub fn load_or_last_good(env: &Environment) -> Result<(Self, Option<anyhow::Error>)> {
+        let copy = env.file(OwnFile::LastGoodPrices);
+        let prices = match Self::load(env) {
+            Ok(prices) => prices,
+            Err(mistake) => return Ok((Self::with_own(copy)?, Some(mistake))),
+        };
+        if files::read_json::<OwnPrices>(&copy).unwrap_or_default() != prices.own {
+            files::write_json(&copy, &prices.own)?;
+        }
+        Ok((prices, None))
+    }
+
+    fn with_own(file: PathBuf) -> Result<Self> {
         let own = jsonc::read_object(&file)?;
         let mut prices = Self::built_in()?;
         prices.apply(&own, &file)?;
-        prices.customised = !own.is_empty();
+        prices.own = own;
         prices.file = file;
         Ok(prices)
     }
@@ -117,10 +139,10 @@ impl Prices {
     /// What every figure is, in a sentence.
     pub fn basis(&self) -> String {
         let date = &self.as_of;
-        if self.customised {
-            format!("Estimates at list prices of {date} and your own prices, not a bill.")
-        } else {
+        if self.own.is_empty() {
             format!("Estimates at list prices of {date}, not a bill.")
+        } else {
+            format!("Estimates at list prices of {date} and your own prices, not a bill.")
         }
     }
 

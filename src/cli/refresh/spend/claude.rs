@@ -127,7 +127,7 @@ impl ClaudeFigures {
             ledger.sync_session(transcript)?;
         }
 
-        let prices = Prices::load(env)?;
+        let (prices, mistake) = Prices::load_or_last_good(env)?;
         let earlier_days = match earlier_days {
             Some(earlier_days) => earlier_days,
             None => EarlierDays::sum(&mut ledger, &prices, calendar, env.now)?,
@@ -142,7 +142,9 @@ impl ClaudeFigures {
         }
         let today = Scope::Between(calendar.day.start..calendar.day.end);
         let sums = earlier_days.sums.with(&ledger.entries(today, &prices)?);
-        sums.into_spend(|_| true).save(env, &self.account())
+        let mut spend = sums.into_spend(|_| true);
+        spend.tracking_error = mistake.as_ref().map(TrackingError::from);
+        spend.save(env, &self.account())
     }
 
     /// Replaces the figures with the reason, so that old ones never pass for current.
@@ -151,9 +153,8 @@ impl ClaudeFigures {
         for chat in chats {
             let _ = ChatCost::discard(env, Host::Claude, &chat.id);
         }
-        let message = format!("{error:#}");
         let nothing_known = Spend {
-            tracking_error: Some(TrackingError { message }),
+            tracking_error: Some(error.into()),
             ..Spend::default()
         };
         // If this fails too, the old figures stay. They are still true as a lower bound.

@@ -15,7 +15,7 @@ use cursor_usage::state::account::Account;
 use cursor_usage::state::cache::Cache;
 use cursor_usage::state::load;
 use cursor_usage::state::spend::request::Request;
-use cursor_usage::state::spend::{ChatCost, Spend, Total, TrackingError};
+use cursor_usage::state::spend::{ChatCost, Spend, Total};
 use cursor_usage::sys::clock::{DAY, HOUR, after, within};
 use cursor_usage::sys::environment::Environment;
 use cursor_usage::sys::files::{self, CacheFile};
@@ -193,8 +193,7 @@ fn without_history(error: &anyhow::Error, settings: &Settings) -> Spend {
     let mut spend = Spend::default();
     let mut budgets = settings.budgets_of(Host::Cursor);
     if budgets.any(|budget| budget.period != Span::Cycle) {
-        let message = format!("{error:#}");
-        spend.tracking_error = Some(TrackingError { message });
+        spend.tracking_error = Some(error.into());
     }
     spend
 }

@@ -122,6 +122,13 @@ pub struct TrackingError {
     pub message: String,
 }
 
+impl From<&anyhow::Error> for TrackingError {
+    fn from(error: &anyhow::Error) -> Self {
+        let message = format!("{error:#}");
+        Self { message }
+    }
+}
+
 impl TrackingError {
     /// The error of the first Claude Code account in force that has one.
     pub fn load(env: &Environment) -> Option<Self> {
