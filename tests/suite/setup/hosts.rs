@@ -163,12 +163,16 @@ fn what_0_1_0_installed_is_given_back_with_or_without_an_upgrade() {
 fn an_old_claude_code_is_told_of_no_event_that_it_lacks() {
     let mut home = Home::new();
     home.write(SETTINGS, "{}");
-    home.program("claude", "echo '2.1.100 (Claude Code)'");
-    assert_has(&home.run(&["install"]).ok(), &["older than 2.1.101"]);
-    let old = "SessionStart UserPromptSubmit PostToolUse PreCompact Stop SessionEnd";
-    assert_eq!(events(&home, SETTINGS).join(" "), old);
-    doctor(&home, 0);
+    for version in ["2.1.100", "2.1.117"] {
+        home.program("claude", &format!("echo '{version} (Claude Code)'"));
+        assert_has(&home.run(&["install"]).ok(), &["older than 2.1.118"]);
+        let old = "SessionStart UserPromptSubmit PostToolUse PreCompact Stop SessionEnd";
+        assert_eq!(events(&home, SETTINGS).join(" "), old);
+        doctor(&home, 0);
+    }
 
-    home.program("claude", "echo '2.1.358 (Claude Code)'");
-    assert_has(&doctor(&home, 1), &["no entry for PostToolBatch"]);
+    for version in ["2.1.118", "2.1.358"] {
+        home.program("claude", &format!("echo '{version} (Claude Code)'"));
+        assert_has(&doctor(&home, 1), &["no entry for PostToolBatch"]);
+    }
 }

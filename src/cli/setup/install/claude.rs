@@ -27,11 +27,12 @@ const CONFIG_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 /// `.claude.json` holds each project's history too, and grows without end.
 const STATE_FILE_LIMIT: u64 = 512 << 20;
 
-/// Earlier versions drop a settings file that names an event which they do not know.
-const IGNORES_UNKNOWN_EVENTS: Version = Version::new(2, 1, 101);
-/// The events that such a version may not know.
+/// Earlier versions never fire `PostToolBatch`, so no budget could end their turns with it.
+/// Those before 2.1.101 even drop a settings file that names an event which they do not know.
+const HAS_NEWER_EVENTS: Version = Version::new(2, 1, 118);
+/// The events that an earlier version may not know.
 pub const NEWER_EVENTS: [&str; 2] = ["PostToolBatch", "StopFailure"];
-pub const TOO_OLD: &str = "Your Claude Code is older than 2.1.101, so it gets only the older \
+pub const TOO_OLD: &str = "Your Claude Code is older than 2.1.118, so it gets only the older \
     events, and a budget cannot stop a loop of failing tools. Update it, then run `cursor-usage \
     install` again.";
 
@@ -98,7 +99,7 @@ pub fn hook_item(handler: Value) -> Value {
     json!({"hooks": [typed]})
 }
 
-/// Whether the `claude` on the PATH would drop a file that names a newer event.
+/// Whether the `claude` on the PATH lacks one of the newer events.
 pub fn is_too_old(env: &Environment) -> bool {
     let version = || {
         let program = which::which_in("claude", env.variable("PATH"), &env.home).ok()?;
@@ -106,7 +107,7 @@ pub fn is_too_old(env: &Environment) -> bool {
         let said = subprocess::output(command.arg("--version"), b"", Duration::from_secs(10));
         Version::parse(said.ok()?.split_whitespace().next()?).ok()
     };
-    version().is_some_and(|version| version < IGNORES_UNKNOWN_EVENTS)
+    version().is_some_and(|version| version < HAS_NEWER_EVENTS)
 }
 
 pub fn install(changes: &mut Changes, target: &Target, options: Options) -> Result<()> {
