@@ -72,8 +72,7 @@ impl Call {
     }
 
     pub fn total_tokens(&self) -> u64 {
-        let counts = self.tokens.counts().into_iter();
-        counts.fold(self.unsplit_tokens, u64::saturating_add)
+        self.tokens.total().saturating_add(self.unsplit_tokens)
     }
 
     pub fn figures(&self) -> Figures {

@@ -30,6 +30,10 @@ impl Tokens {
             .saturating_add(self.cache_read)
     }
 
+    pub fn total(&self) -> u64 {
+        self.context().saturating_add(self.output)
+    }
+
     pub fn cache_write_5m(&self) -> u64 {
         self.cache_write.saturating_sub(self.cache_write_1h)
     }
